@@ -1,0 +1,1 @@
+"""One depth scan of a foot in, a shoe size out."""

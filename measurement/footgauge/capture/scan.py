@@ -1,0 +1,37 @@
+"""What every format is read into."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Side = Literal["left", "right"]
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """What a device's readings are worth."""
+
+    name: str | None = None
+    blur_px: float = 0.5  # Standard deviation of the smear across a depth edge.
+    scale_sd: float = 0.005  # Standard deviation of the scale error, as a share of any length.
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Valid readings in millimetres, in one right-handed frame whose origin is near them.
+
+    For an image the frame is the camera's: x right, y down, z forward, with any mirroring undone.
+    """
+
+    points_mm: np.ndarray  # (3, n) float32, C order: one row for each coordinate.
+    eye_mm: np.ndarray  # (3,) The camera, or the file's origin where `eye_is_known` is false.
+    eye_is_known: bool
+    look: np.ndarray | None = None  # (3,) The optical axis; images only.
+    up: np.ndarray | None = None  # (3,) Unit vector away from the floor.
+    segmented: bool | None = None
+    side: Side | None = None
+    sensor: Sensor = Sensor()  # noqa: RUF009 - frozen
+    format: str = "points"
+    unit: str | float = "mm"  # As the reply states it: a name, or metres per step.
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,72 @@
+"""The answer, as the library, the command and the HTTP service all give it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from footgauge.capture.scan import Side
+
+Evidence = Literal["seen", "inferred"]
+
+
+class Estimate(BaseModel):
+    """A measurement and its 90% interval, which includes the device's scale error."""
+
+    mm: float
+    low_mm: float
+    high_mm: float
+
+
+class Measurements(BaseModel):
+    length: Estimate = Field(description="Heel to longest toe, along the foot axis")
+    width: Estimate = Field(description="Extent of the front half across the axis")
+    instep_height: Estimate = Field(description="Top of the section at 55% of the length")
+    instep_peak_height: Estimate | None = Field(description="Highest point from 40% to 65%; null if it is on the leg")
+    ball_girth: Estimate = Field(description="Largest taped perimeter from 70% to 88%")
+    heel_width: Estimate = Field(description="Width at 15% of the length")
+
+
+class Parts(BaseModel):
+    """Which parts the camera saw, and which the model filled in."""
+
+    heel: Evidence
+    toes: Evidence
+    inner_side: Evidence
+    outer_side: Evidence
+
+
+class View(BaseModel):
+    """Where the camera stood."""
+
+    direction: Literal["front", "behind", "inner_side", "outer_side", "above"]
+    azimuth_deg: float = Field(description="0 in front of the toes, 90 on the inner side, -90 on the outer side")
+    elevation_deg: float = Field(description="Above the floor, as seen from the middle of the foot")
+
+
+class CaptureSummary(BaseModel):
+    """What was understood of the upload."""
+
+    format: str
+    unit: str | float = Field(description="A unit's name, or metres per step")
+    device: str | None
+    floor: Evidence
+    distance_mm: float | None = Field(description="Camera to foot; null where the camera's place is unknown")
+    view: View | None
+    parts: Parts
+    residual_mm: float = Field(description="Typical gap between the scan and the fitted surface")
+
+
+class ModelSummary(BaseModel):
+    name: str
+    sha256: str
+    provider: str = Field(description="The ONNX Runtime provider in use")
+
+
+class MeasuredFoot(BaseModel):
+    """Everything that a scan tells, before any size is chosen."""
+
+    side: Side
+    measurements: Measurements
+    capture: CaptureSummary
+    warnings: list[str]
+    model: ModelSummary

@@ -1,0 +1,1 @@
+"""SnowflakeNet in torch, and its conversion to ONNX."""

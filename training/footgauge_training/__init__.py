@@ -1,0 +1,1 @@
+"""Population, sensor simulator, training and evaluation."""
