@@ -1,0 +1,1 @@
+"""One reader for each file format, chosen by the file's content."""
