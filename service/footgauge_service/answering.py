@@ -1,0 +1,56 @@
+"""One request's work, from its body to the finished reply. This runs in a worker."""
+
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import footgauge
+from footgauge.capture.options import parse_capture
+from footgauge.errors import FootgaugeError
+from footgauge.outputs import MEDIA_TYPES, render
+from footgauge.sizing import Chart, parse_sizing
+from footgauge_service.form import MeasurementForm, parse_form
+from footgauge_service.logs import describe_exception
+from footgauge_service.messages import Answer
+from footgauge_service.replies import MeasurementReply, OutputFile, Problem
+
+if TYPE_CHECKING:
+    from footgauge import Model
+
+
+def answer(content_type: str, body: bytes, model: "Model", charts: Mapping[str, Chart]) -> Answer:
+    try:
+        form = parse_form(content_type, body)
+        del body  # The form has its own copy, which may be 64 MiB.
+        return _measure(form, model, charts)
+    except FootgaugeError as error:
+        return Answer(Problem.from_error(error))
+    except MemoryError as error:
+        problem = Problem.create("overloaded", "retry", "The service is short of memory; try again shortly.")
+        return Answer(problem, exception=describe_exception(error))
+    except Exception as error:
+        # A bug that this scan happens to reach. The same scan would reach it again, and a new one is unlikely to.
+        problem = Problem.create("poor_view", "rescan", "This scan could not be measured. Please scan the foot again.")
+        return Answer(problem, exception=describe_exception(error))
+
+
+def _measure(form: MeasurementForm, model: "Model", charts: Mapping[str, Chart]) -> Answer:
+    report = footgauge.measure(
+        form.scan,
+        parse_capture(form.capture),
+        confidence=form.confidence,
+        metadata=form.metadata,
+        sizing=parse_sizing(form.sizing, charts),
+        model=model,
+        preview="preview" in form.include,
+    )
+    started_s = time.perf_counter()
+    outputs: dict[str, OutputFile] = {
+        kind: OutputFile.from_bytes(MEDIA_TYPES[kind], render(kind, report.mesh, report.measurements))
+        for kind in form.include
+        if kind != "preview"
+    }
+    if report.preview_png:
+        outputs["preview"] = OutputFile.from_bytes("image/png", report.preview_png)
+    reply = MeasurementReply.model_construct(**dict(report), outputs=outputs).model_dump_json().encode()
+    return Answer(reply, {**report.stage_seconds, "reply": time.perf_counter() - started_s})

@@ -1,0 +1,67 @@
+"""The web application: its routes, and the middleware that every request passes first."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+
+from footgauge.sizing import Chart
+from footgauge_service.access import AccessMiddleware
+from footgauge_service.intake import IntakeMiddleware
+from footgauge_service.keys import ApiKey
+from footgauge_service.metrics import Metrics
+from footgauge_service.observe import ObserveMiddleware
+from footgauge_service.pool import WorkerPool
+from footgauge_service.problems import add_problem_handlers
+from footgauge_service.routes import health, measurements, tokens
+from footgauge_service.settings import Settings
+from footgauge_service.spec import complete_spec
+
+ROUTERS = (measurements.router, tokens.router, health.router)
+
+
+class Application(FastAPI):
+    def openapi(self) -> dict:
+        if self.openapi_schema is None:
+            self.openapi_schema = complete_spec(super().openapi())
+        return self.openapi_schema
+
+
+def create_app(
+    settings: Settings, keys: dict[str, ApiKey], charts: dict[str, Chart], pool: WorkerPool, metrics: Metrics
+) -> FastAPI:
+    middleware = [Middleware(ObserveMiddleware, metrics)]
+    if settings.origins:
+        middleware.append(_cors(settings.origins))
+    if keys:
+        middleware.append(Middleware(AccessMiddleware, keys))
+    middleware.append(Middleware(IntakeMiddleware, settings, pool))
+    app = Application(
+        title="footgauge",
+        summary="One depth scan of a foot in, a shoe size out.",
+        version=version("footgauge"),
+        middleware=middleware,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        # These pages would load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        # FastAPI's own telemetry records validation failures and exception messages, which can hold measurements.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.charts, app.state.pool, app.state.metrics = charts, pool, metrics
+    add_problem_handlers(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app
+
+
+def _cors(origins: list[str]) -> Middleware:
+    return Middleware(
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["Authorization", "X-Request-ID"],
+        expose_headers=["Retry-After", "X-Request-ID"],
+    )

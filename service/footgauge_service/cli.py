@@ -1,0 +1,21 @@
+"""The `footgauge` command."""
+
+import argparse
+from collections.abc import Sequence
+
+from footgauge_service.commands import openapi, serve
+
+# Each keeps its heavy imports inside `run`, so that `--help` is instant.
+COMMANDS = (serve, openapi)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="footgauge", description="One depth scan of a foot in, a shoe size out.")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in COMMANDS:
+        command.add_parser(subparsers)
+    args = parser.parse_args(argv)
+    try:
+        return args.run(args)
+    except KeyboardInterrupt:
+        return 130

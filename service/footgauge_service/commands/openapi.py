@@ -1,0 +1,21 @@
+"""`footgauge openapi`: the service's OpenAPI document."""
+
+import argparse
+import json
+
+
+def add_parser(subparsers: argparse._SubParsersAction) -> None:
+    description = "print the service's OpenAPI document"
+    subparsers.add_parser("openapi", help=description, description=description).set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from footgauge_service.app import create_app
+    from footgauge_service.metrics import Metrics
+    from footgauge_service.pool import WorkerPool
+    from footgauge_service.settings import Settings
+
+    settings, metrics = Settings(), Metrics()
+    app = create_app(settings, keys={}, charts={}, pool=WorkerPool(settings, {}, metrics), metrics=metrics)
+    print(json.dumps(app.openapi(), indent=2))
+    return 0

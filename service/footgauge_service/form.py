@@ -1,0 +1,109 @@
+"""The multipart form of POST /v1/measurements, split in memory. The framework's parser would spool scans to disk."""
+
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
+
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+
+from footgauge.errors import FootgaugeError
+from footgauge.outputs import OutputKind
+
+Included = Literal[OutputKind, "preview"]
+INCLUDABLE: tuple[Included, ...] = get_args(Included)
+QUOTED_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class MeasurementForm:
+    scan: bytes
+    capture: bytes | None = None
+    confidence: bytes | None = None
+    metadata: bytes | None = None
+    sizing: bytes | None = None
+    include: tuple[Included, ...] = ()
+
+
+PART_NAMES = tuple(part.name for part in fields(MeasurementForm))
+
+
+def parse_form(content_type: str, body: bytes) -> MeasurementForm:
+    parts = _split(content_type, body)
+    if "scan" not in parts:
+        raise _invalid("The form has no `scan` part; send the depth image or point cloud under that name.")
+    scan, include = parts.pop("scan"), _parse_include(parts.pop("include", b""))
+    # A browser sends an empty part for each input that was left blank.
+    return MeasurementForm(scan, include=include, **{name: content for name, content in parts.items() if content})
+
+
+def _parse_include(text: bytes) -> tuple[Included, ...]:
+    words = set(text.decode(errors="replace").lower().replace(",", " ").split())
+    if unknown := words.difference(INCLUDABLE):
+        raise _invalid(f"`include` names {min(unknown)[:QUOTED_CHARACTERS]!r}; choose from {', '.join(INCLUDABLE)}.")
+    return tuple(kind for kind in INCLUDABLE if kind in words)
+
+
+class _Collector:
+    """Gathers the parts by name from the parser's callbacks."""
+
+    def __init__(self) -> None:
+        self.pieces: dict[str, list[memoryview]] = {}
+        self.name = ""
+        self.header_name = self.header_value = self.disposition = b""
+        self.is_complete = False
+
+    def on_header_field(self, data: bytes, start: int, end: int) -> None:
+        self.header_name += data[start:end]
+
+    def on_header_value(self, data: bytes, start: int, end: int) -> None:
+        self.header_value += data[start:end]
+
+    def on_header_end(self) -> None:
+        if self.header_name.lower() == b"content-disposition":
+            self.disposition = self.header_value
+        self.header_name = self.header_value = b""
+
+    def on_headers_finished(self) -> None:
+        name = parse_options_header(self.disposition)[1].get(b"name", b"").decode(errors="replace")
+        if name not in PART_NAMES:
+            raise _invalid(f"The form has a part named {name[:QUOTED_CHARACTERS]!r}; it takes {', '.join(PART_NAMES)}.")
+        if name in self.pieces:
+            raise _invalid(f"The form has more than one `{name}` part; send one.")
+        self.name, self.disposition, self.pieces[name] = name, b"", []
+
+    def on_part_data(self, data: bytes, start: int, end: int) -> None:
+        self.pieces[self.name].append(memoryview(data)[start:end])
+
+    def on_end(self) -> None:
+        self.is_complete = True
+
+
+def _split(content_type: str, body: bytes) -> dict[str, bytes]:
+    media_type, options = parse_options_header(content_type)
+    if media_type.lower() != b"multipart/form-data":
+        raise _invalid("Send multipart/form-data with the file in a part named `scan`, as `curl -F scan=@FILE` does.")
+    if not options.get(b"boundary"):
+        raise _invalid("The Content-Type header names no boundary; let the HTTP client set that header.")
+    collector = _Collector()
+    try:
+        MultipartParser(
+            options[b"boundary"],
+            {
+                "on_header_field": collector.on_header_field,
+                "on_header_value": collector.on_header_value,
+                "on_header_end": collector.on_header_end,
+                "on_headers_finished": collector.on_headers_finished,
+                "on_part_data": collector.on_part_data,
+                "on_end": collector.on_end,
+            },
+        ).write(body)
+    except FormParserError as error:
+        raise _invalid(f"The multipart body is malformed ({error}); let the HTTP client build it.") from None
+    if not collector.is_complete:
+        raise _invalid("The multipart body ends before its closing boundary; send all of it.")
+    return {name: b"".join(pieces) for name, pieces in collector.pieces.items()}
+
+
+def _invalid(detail: str) -> FootgaugeError:
+    return FootgaugeError("invalid_request", detail)

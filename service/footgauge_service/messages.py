@@ -1,0 +1,41 @@
+"""What the front process and a worker say to each other, as pickles over the worker's standard input and output."""
+
+import pickle
+import struct
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from footgauge.sizing import Chart
+from footgauge_service.replies import Problem
+
+LENGTH = struct.Struct("<Q")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The first message. The worker answers with its model's summary, or a `ModelError`."""
+
+    model: Path | None
+    device: Literal["auto", "cpu", "cuda"]
+    charts: dict[str, Chart]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Announces a request's body, which follows unpickled to spare a copy."""
+
+    content_type: str
+    body_bytes: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: bytes | Problem  # A measurement comes as finished JSON.
+    stage_seconds: dict[str, float] = field(default_factory=dict)
+    exception: list[str] | None = None  # Where a bug struck, for the log.
+
+
+def pack(message: object) -> bytes:
+    pickled = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(pickled)) + pickled

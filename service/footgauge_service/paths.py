@@ -1,0 +1,10 @@
+"""The paths that middleware must know, since it runs before any route is matched."""
+
+API_PREFIX = "/v1/"
+MEASUREMENTS = "/v1/measurements"
+SIZES = "/v1/sizes"
+TOKENS = "/v1/tokens"
+ACCESS = "/v1/access"
+LIVE = "/health/live"
+READY = "/health/ready"
+METRICS = "/metrics"
