@@ -1,0 +1,65 @@
+"""What sizing answers."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+SizeTable = Literal["adult", "children"]
+WidthClass = Literal["narrow", "regular", "wide"]
+
+
+class Size(BaseModel):
+    """The nearest standard size, whatever the chart and the stock. For a child both US fields hold the children's."""
+
+    eu: str
+    uk: str
+    us_men: str
+    us_women: str
+    mondopoint: str
+
+
+class ChildSize(BaseModel):
+    """Children's UK and US numbers run twice; C marks the first, smaller run."""
+
+    uk: str
+    us: str
+
+
+class Candidate(BaseModel):
+    label: str
+    fitting: str | None = Field(description="The width fitting, where the chart has them")
+    probability: float = Field(description="That the true length falls in this size, given its interval")
+    from_mm: float
+    to_mm: float
+    in_stock: bool
+
+
+class Fit(BaseModel):
+    """What to buy: from the chart if there is one, else in the chosen system."""
+
+    status: Literal["fits", "between_sizes", "nothing_fits"]
+    message: str = Field(description="One sentence for the shopper")
+    source: str = Field(description="The chart's name, or the size system")
+    best: Candidate | None
+    runner_up: Candidate | None
+    candidates: list[Candidate] = Field(description="Every likely size, shortest first, in stock or not")
+
+
+class WidthProfile(BaseModel):
+    """The foot against adults with feet as long (ANSUR II)."""
+
+    category: WidthClass
+    width_percentile: int | None
+    girth_percentile: int | None
+    tape_girth_mm: float | None = Field(description="The girth as a fitter's tape would read it")
+
+
+class Recommendation(BaseModel):
+    size: Size
+    size_table: SizeTable
+    child_size: ChildSize | None
+    sized_length_mm: float = Field(description="The longer foot, with its sock and the fit preference")
+    length_difference_mm: float | None = Field(description="Between two feet; null for one")
+    fit: Fit
+    width_profile: WidthProfile | None = Field(description="Null for a child, or without a width or girth")
+    sizing_notes: list[str]

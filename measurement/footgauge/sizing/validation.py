@@ -1,0 +1,67 @@
+"""Checks and error wording shared by everything that a caller types."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic_core import from_json
+
+from footgauge.errors import FootgaugeError
+
+MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "in": 25.4}
+MAX_LABEL_CHARS = 64
+SHOWN_PROBLEMS = 3
+
+_UNIT_NAMES = {"mm": "millimetres", "cm": "centimetres", "in": "inches"}
+_Parsed = TypeVar("_Parsed", bound=BaseModel)
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, frozen=True)
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    if not line.isprintable():
+        raise ValueError("holds a control character")
+    return line
+
+
+Label = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LABEL_CHARS), AfterValidator(_one_line)
+]
+
+
+def check_range(field: str, value: float, low_mm: float, high_mm: float, unit: str = "mm") -> None:
+    """Raise a ValueError that names the field, and the unit that the number was probably meant in."""
+    if low_mm <= value * MM_PER_UNIT[unit] <= high_mm:
+        return
+    likely = [_UNIT_NAMES[other] for other, mm in MM_PER_UNIT.items() if low_mm <= value * mm <= high_mm]
+    hint = f"; it looks like {' or '.join(likely)}" if likely else ""
+    raise ValueError(f"{field} is {value:g} {unit}, outside {low_mm:.0f} to {high_mm:.0f} mm{hint}")
+
+
+def parse_input(model: type[_Parsed], source: bytes | str | Mapping[str, Any], subject: str) -> _Parsed:
+    """Validate JSON text or a mapping, refusing with the place and the cause of each problem."""
+    if isinstance(source, bytes | str):
+        try:
+            text = source.decode("utf-8-sig") if isinstance(source, bytes) else source.removeprefix("\ufeff")
+            source = from_json(text.encode())
+        except ValueError as error:
+            raise FootgaugeError("invalid_request", f"{subject} is not valid UTF-8 JSON: {error}") from None
+    try:
+        return model.model_validate(source)
+    except ValidationError as error:
+        problems = "; ".join(map(_describe, error.errors(include_url=False)[:SHOWN_PROBLEMS]))
+        raise FootgaugeError("invalid_request", f"{subject}: {problems}") from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    place = ""
+    for part in problem["loc"]:
+        if isinstance(part, int):
+            place = place.removesuffix("rows") + f"row {part + 1}" if place.endswith("rows") else f"{place}[{part}]"
+        elif not part.startswith("<"):  # A union's branch is tagged <so>; the caller never typed it.
+            place += f"{'.' if place else ''}{part[:MAX_LABEL_CHARS]}"
+    cause = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    return f"{place}: {cause}" if place else cause

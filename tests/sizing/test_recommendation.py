@@ -1,0 +1,151 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from footgauge.errors import FootgaugeError
+from footgauge.report import MeasuredFoot
+from footgauge.sizing import Recommendation, SizingOptions, load_charts, recommend
+
+CHARTS = load_charts(Path(__file__).parents[2] / "examples" / "charts")
+
+
+def sized(foot, **options):
+    return recommend({"feet": [foot], **options}, CHARTS)
+
+
+def within(length_mm, reach_mm):
+    return {"length_mm": length_mm, "length_low_mm": length_mm - reach_mm, "length_high_mm": length_mm + reach_mm}
+
+
+def test_probabilities_match_a_simulation_of_the_interval():
+    lengths_mm = np.random.default_rng(0).normal(268, 4 / 1.645, 200_000)
+    sizes = np.round((lengths_mm / 6.67 + 2) * 2) / 2
+    candidates = sized(within(268, 4)).fit.candidates
+    assert sum(candidate.probability for candidate in candidates) > 0.98
+    for candidate in candidates:
+        assert candidate.probability == pytest.approx(np.mean(sizes == float(candidate.label)), abs=0.005)
+
+
+def test_a_lopsided_interval_leans_the_runner_up():
+    assert sized({"length_mm": 270, "length_low_mm": 269, "length_high_mm": 275}).fit.runner_up.label == "43"
+
+
+def test_a_foot_near_the_line_is_between_sizes():
+    middle, line = sized(within(266.8, 3)).fit, sized(within(268.3, 3)).fit
+    assert (middle.status, middle.best.label) == ("fits", "42")
+    assert (line.status, line.best.label, line.runner_up.label) == ("between_sizes", "42", "42.5")
+
+
+def test_two_feet_are_sized_by_the_longer_and_the_wider():
+    feet = [{"length_mm": 265, "width_mm": 108}, {"length_mm": 270, "width_mm": 100}]
+    answer = recommend({"feet": feet})
+    assert answer == recommend({"feet": feet[::-1]})
+    assert (answer.size.eu, answer.length_difference_mm, answer.width_profile.category) == ("42.5", 5, "wide")
+
+
+@pytest.mark.parametrize(
+    ("width_mm", "category", "percentile"), [(93.6, "narrow", 5), (101, "regular", 51), (108, "wide", 95)]
+)
+def test_width_is_ranked_among_feet_of_that_length(width_mm, category, percentile):
+    profile = sized({"length_mm": 270, "width_mm": width_mm}).width_profile
+    assert (profile.category, profile.width_percentile) == (category, percentile)
+
+
+def test_an_average_foot_is_average_by_either_girth():
+    scanned = sized({"length_mm": 270, "ball_girth_mm": 2.32 * 101}).width_profile
+    taped = sized({"length_mm": 270, "tape_girth_mm": 2.47 * 101}).width_profile
+    assert scanned == taped
+    assert (taped.category, taped.girth_percentile) == ("regular", 50)
+
+
+def test_a_child_is_not_ranked_among_adults():
+    assert sized({"length_mm": 160, "width_mm": 65}).width_profile is None
+
+
+def test_a_sock_adds_twice_its_thickness():
+    socked = sized({"length_mm": 263, "width_mm": 98}, chart="example-boot", sock_mm=3)
+    assert (socked.sized_length_mm, socked.fit.best.label, socked.fit.best.fitting) == (269, "44", "wide")
+
+
+@pytest.mark.parametrize(
+    ("in_stock", "label", "words"),
+    [
+        (["42,5", 43], "42.5", "fits"),
+        (["42 ½"], "42.5", "fits"),
+        (["41", "43.0"], "43", "a little roomy"),
+        (["42"], "42", "a little snug"),
+        (["41", "44"], None, "42.5 is out of stock"),
+        ([], None, "out of stock"),
+    ],
+)
+def test_stock_limits_the_fit_but_not_the_size(in_stock, label, words):
+    answer = sized({"length_mm": 270}, in_stock=in_stock)
+    assert answer.size.eu == "42.5"
+    assert (answer.fit.best and answer.fit.best.label) == label
+    assert (answer.fit.status == "nothing_fits") == (label is None)
+    assert words in answer.fit.message
+
+
+def test_stock_can_be_in_another_system():
+    assert sized({"length_mm": 270}, system="us_women", in_stock=["11", "9"]).fit.best.label == "11"
+    assert sized({"length_mm": 173}, system="us_men", in_stock=["11c"]).fit.best.label == "11C"
+
+
+@pytest.mark.parametrize(
+    ("foot", "in_stock", "words"),
+    [
+        ({"length_mm": 270, "width_mm": 97}, None, "Size 44 narrow fits"),
+        ({"length_mm": 270, "width_mm": 97}, ["44 Regular"], "Size 44 regular fits"),
+        ({"length_mm": 270, "width_mm": 106}, ["44 narrow"], "Nothing fits: the sizes of the right length"),
+        ({"length_mm": 270, "width_mm": 120}, None, "Nothing fits: the sizes of the right length"),
+        ({"length_mm": 310}, None, "Nothing fits: the foot is too long"),
+        ({"length_mm": 200}, None, "Nothing fits: the foot is too short"),
+    ],
+)
+def test_a_chart_decides_length_and_fitting(foot, in_stock, words):
+    assert words in sized(foot, chart="example-boot", in_stock=in_stock).fit.message
+
+
+def test_a_measurement_is_taken_as_a_foot_or_as_the_whole_request():
+    reply = {"side": "left", "measurements": {"length": {"mm": 270, "low_mm": 267, "high_mm": 273}}, "size": {}}
+    assert sized(reply) == recommend(reply) == sized(within(270, 3))
+    assert recommend(reply | {"system": "uk"}).fit.best.label == "9"
+
+
+@pytest.mark.parametrize(
+    ("request_", "words"),
+    [
+        ({"feet": [{"length_mm": 27}]}, "length_mm is 27 mm, outside 90 to 400 mm; it looks like centimetres"),
+        ({"feet": [{"length_mm": -270}]}, "length_mm is -270"),
+        ({"feet": [{"length_mm": float("nan")}]}, "feet[0].length_mm"),
+        ({"feet": [{"length_mm": 270}, {"length_mm": 270, "width_mm": 10}]}, "feet[1]: width_mm"),
+        ({"feet": [{"length_mm": 270, "length_low_mm": 272, "length_high_mm": 275}]}, "length_low_mm"),
+        ({"feet": [{"length_mm": 270, "length_low_mm": 268}]}, "both length_low_mm and length_high_mm"),
+        ({"feet": [{"length": 270}]}, "feet[0].length: unknown key"),
+        ({"feet": [{"measurements": {"length": {"mm": 27, "low_mm": 26, "high_mm": 28}}}]}, "centimetres"),
+        ({"feet": [{"length_mm": 270}] * 3}, "feet: List should have at most 2"),
+        ({"feet": [{"length_mm": 270}], "sock_mm": -1}, "sock_mm"),
+        ({"feet": [{"length_mm": 270}], "in_stock": ["42", "4e"]}, 'in_stock[1]: "4e" is not a size'),
+        ({"feet": [{"length_mm": 270}], "chart": "nope"}, "example-boot, example-kids"),
+        ({"\ud800": 1}, "not valid UTF-8 JSON"),
+        ([], "request"),
+    ],
+)
+def test_bad_input_is_refused_by_name(request_, words):
+    with pytest.raises(FootgaugeError) as refusal:
+        recommend(json.dumps(request_), CHARTS)
+    assert refusal.value.code == "invalid_request"
+    assert words in refusal.value.detail
+
+
+def test_a_reply_shares_no_field_with_the_measurement_or_the_options():
+    assert not Recommendation.model_fields.keys() & {*MeasuredFoot.model_fields, *SizingOptions.model_fields}
+
+
+def test_sizing_loads_no_heavy_library():
+    check = "import sys, footgauge.sizing; sys.exit(bool({'scipy', 'onnxruntime'} & sys.modules.keys()))"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
