@@ -1,0 +1,47 @@
+"""Checking an exported model against the torch network that it came from."""
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+
+from footgauge.errors import ModelError
+from footgauge.shape.runtime import Completer
+from footgauge_export.network import SnowflakeNet
+
+MAX_GAP = 1e-3  # In the model's units. Rounding stays far below it, and a wrong neighbourhood lands well above.
+GAP_PERCENTILE = 99  # Rounding can swap two equally near neighbours, which moves a few points a long way.
+
+
+def set_gap(first: np.ndarray, second: np.ndarray) -> float:
+    """How far two clouds (n, 3) lie from each other in either direction, whatever the order of their points."""
+    directions = (KDTree(first).query(second)[0], KDTree(second).query(first)[0])
+    return max(float(np.percentile(distances, GAP_PERCENTILE)) for distances in directions)
+
+
+def probe_clouds(count: int, points: int, seed: int) -> np.ndarray:
+    """Seeded half ellipsoids of about a normalized foot's size, (count, points, 3). Their tops touch the origin."""
+    rng = np.random.default_rng(seed)
+    directions = rng.normal(size=(count, points, 3))
+    directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
+    directions[..., 1] = np.abs(directions[..., 1]) - 1
+    return (directions * rng.uniform((0.4, 0.15, 0.15), (0.5, 0.25, 0.25), (count, 1, 3))).astype(np.float32)
+
+
+def check_parity(network: SnowflakeNet, exported: Completer) -> float:
+    """The largest gap to torch on clouds whose points, count and batch size the trace never saw."""
+    served_points = exported.contract.input_points
+    gaps = []
+    for batch in (probe_clouds(1, served_points, seed=1), probe_clouds(3, served_points + 37, seed=2)):
+        with torch.no_grad():
+            expected = network(torch.from_numpy(batch))
+        clouds, *scores = exported.session.run(None, {"partial": batch})
+        for cloud, wanted in zip(clouds, expected.stages[-1].numpy(), strict=True):
+            if network.config.ordered:
+                gaps.append(np.percentile(np.linalg.norm(cloud - wanted, axis=1), GAP_PERCENTILE))
+            else:
+                gaps.append(set_gap(cloud, wanted))
+        gaps += [np.abs(score - expected.scores.numpy()).max() for score in scores]
+    gap = float(np.max(gaps))
+    if not gap < MAX_GAP:
+        raise ModelError(f"The export differs from torch by {gap:.1e}, over the limit of {MAX_GAP:.0e}.")
+    return gap
