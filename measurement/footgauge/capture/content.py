@@ -1,5 +1,6 @@
 """What a file holds, before any unit or lens is applied."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,3 +35,16 @@ def fan_triangles(corners: np.ndarray, counts: np.ndarray) -> np.ndarray:
     hubs = np.repeat(np.cumsum(counts) - counts, fan_sizes)
     blades = hubs + np.arange(len(hubs)) - np.repeat(np.cumsum(fan_sizes) - fan_sizes, fan_sizes)
     return np.stack([corners[hubs], corners[blades + 1], corners[blades + 2]], axis=1)
+
+
+def as_text(data: bytes) -> str:
+    """Decode UTF-8, or the UTF-16 that Windows calls Unicode. Only numbers and keywords need to survive."""
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_numbers(text: bytes | str, kind: str) -> np.ndarray:
+    """Return every number of a text in which white space alone separates them."""
+    try:
+        return np.fromstring(text.strip(), sep=" ")
+    except ValueError:
+        raise damaged(kind, "its data holds something other than numbers") from None

@@ -1,12 +1,16 @@
 """An upload to Scans."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from footgauge.capture.cloud import cloud_scans
-from footgauge.capture.content import Cloud, DepthImage
+from footgauge.capture.confidence import read_confidence
+from footgauge.capture.content import Cloud
 from footgauge.capture.depth import image_scans
-from footgauge.capture.formats import npy, pictures, ply, raw
+from footgauge.capture.formats import record3d
+from footgauge.capture.formats.detect import read_content
 from footgauge.capture.limits import check_bytes
+from footgauge.capture.metadata.detect import read_metadata
 from footgauge.capture.options import Capture
 from footgauge.capture.scan import Scan
 from footgauge.errors import FootgaugeError
@@ -15,17 +19,45 @@ from footgauge.errors import FootgaugeError
 def read_scans(
     data: bytes, capture: Capture, confidence: bytes | None = None, metadata: bytes | None = None
 ) -> Iterator[Scan]:
-    """Yield one Scan for each plausible unit, likeliest first. Yields at least one, or raises FootgaugeError."""
+    """Yield one Scan for each plausible unit, likeliest first. Yields at least one, or raises FootgaugeError.
+
+    `confidence` is a per-pixel map, and `metadata` is the file that an app or SDK wrote beside the frame.
+    """
     check_bytes(len(data), "The scan")
-    content: Cloud | DepthImage
-    if capture.raw:
-        content = raw.read_raw(data, capture.raw)
-    elif data.startswith((b"\x89PNG", b"II*\0", b"MM\0*")):
-        content = pictures.read_picture(data)
-    elif data.startswith(b"\x93NUMPY"):
-        content = npy.read_npy(data)
-    elif data.startswith(b"ply"):
-        content = ply.read_ply(data)
+    frame_number, warnings = capture.frame, list[str]()
+    if data.startswith(b"PK\x03\x04"):
+        frame = record3d.read_frame(data, frame_number)
+        if frame_number is None:
+            warnings.append(f"Frame {frame.number}, the middle of the recording, was measured. `frame` picks another.")
+        data, frame_number = frame.depth, frame.number
+        confidence, metadata = confidence or frame.confidence, metadata or frame.metadata
+    calibration = read_metadata(metadata, frame_number) if metadata else None
+
+    is_record3d = data.startswith(record3d.LZFSE_SIGNATURES)
+    if is_record3d:
+        data = record3d.unpack_lzfse(data)
+    layout = capture.raw or (calibration.layout_of(data) if calibration else None)
+    if is_record3d and not layout:
+        raise FootgaugeError(
+            "invalid_request" if calibration else "missing_intrinsics",
+            "A Record3D .depth file needs the `metadata` file of its own recording.",
+        )
+    content = read_content(data, layout)
+
+    if isinstance(content, Cloud):
+        if capture.disparity:
+            raise FootgaugeError("invalid_request", "`disparity` is for depth images, and this is a point cloud.")
+        unused = {"confidence": confidence, "metadata": metadata, "focal_correction": capture.focal_correction != 1}
+        warnings += [f"`{key}` is for depth images and was not used." for key, given in unused.items() if given]
+        scans = cloud_scans(content, capture)
     else:
-        raise FootgaugeError("unsupported_format", "Send a PNG, TIFF, NPY or PLY file.")
-    yield from cloud_scans(content, capture) if isinstance(content, Cloud) else image_scans(content, capture)
+        if calibration:
+            capture = calibration.complete(capture, content)
+            warnings += calibration.warnings
+        if capture.camera_position and any(capture.camera_position):
+            warnings.append("`camera_position` is for point clouds and was not used.")
+        if confidence:
+            content = replace(content, confidence=read_confidence(confidence, *content.values.shape))
+        scans = image_scans(replace(content, format="record3d") if is_record3d else content, capture)
+    for scan in scans:
+        yield replace(scan, warnings=(*warnings, *scan.warnings))

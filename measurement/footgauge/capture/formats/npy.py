@@ -10,6 +10,7 @@ from footgauge.capture.content import Cloud, DepthImage, damaged
 from footgauge.capture.limits import check_count, check_pixels
 from footgauge.errors import FootgaugeError
 
+SIGNATURE = b"\x93NUMPY"
 MAX_POINT_COLUMNS = 10  # x y z, colour, normal and one more. Anything wider is an image.
 
 

@@ -11,7 +11,8 @@ from footgauge.capture.content import DepthImage, damaged
 from footgauge.capture.limits import check_pixels
 from footgauge.errors import FootgaugeError
 
-_PNG_SIGNATURE_BYTES = 8
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _DEPTH_MODES = {"I;16", "I;16B", "I;16L", "I", "F"}
 _GREY_MODES = {"1", "L", "P"}
 
@@ -23,7 +24,7 @@ def read_picture(data: bytes) -> DepthImage:
 
 def picture_pixels(data: bytes, modes: set[str] = _DEPTH_MODES | _GREY_MODES) -> tuple[np.ndarray, str]:
     """Return a one-channel picture's pixels and the name of its format."""
-    is_png = data.startswith(b"\x89PNG")
+    is_png = data.startswith(PNG_SIGNATURE)
     kind = "PNG" if is_png else "TIFF"
     try:
         with (PngImagePlugin.PngImageFile if is_png else TiffImagePlugin.TiffImageFile)(io.BytesIO(data)) as picture:
@@ -47,7 +48,7 @@ def picture_pixels(data: bytes, modes: set[str] = _DEPTH_MODES | _GREY_MODES) ->
 
 def _checked_png_stream(data: bytes) -> list[memoryview]:
     """Return the chunks of compressed pixels, having checked their sums and that the file has its end."""
-    view, offset, stream = memoryview(data), _PNG_SIGNATURE_BYTES, []
+    view, offset, stream = memoryview(data), len(PNG_SIGNATURE), list[memoryview]()
     while True:
         length, name = struct.unpack_from(">I4s", data, offset)
         end = offset + 8 + length

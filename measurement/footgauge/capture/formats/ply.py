@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from footgauge.capture.content import Cloud, damaged, fan_triangles
+from footgauge.capture.content import Cloud, damaged, fan_triangles, parse_numbers
 from footgauge.capture.limits import MAX_FACES, MAX_HEADER_BYTES, check_count
 from footgauge.errors import FootgaugeError
 
@@ -113,11 +113,8 @@ def _parse_header(header: str) -> tuple[bool, list[_Element]]:
 
 def _as_doubles(text: bytes) -> memoryview:
     """Turn ASCII data into binary, whatever its line breaks: RealSense puts one vertex on three lines."""
-    text = text.strip().replace(b",", b".")  # Some exporters follow the machine's locale.
-    try:
-        return memoryview(np.fromstring(text, sep=" ").view(np.uint8).data)
-    except ValueError:
-        raise damaged("PLY", "its data holds something other than numbers") from None
+    numbers = parse_numbers(text.replace(b",", b"."), "PLY")  # Some exporters follow the machine's locale.
+    return numbers.view(np.uint8).data
 
 
 def _list_length(body: memoryview, offset: int, code: str) -> int:

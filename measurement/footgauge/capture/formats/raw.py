@@ -26,8 +26,7 @@ def read_raw(data: bytes, layout: RawLayout) -> DepthImage:
             f"`raw.row_stride` is {stride}, but a row of {layout.width} {layout.dtype} pixels takes {row_bytes} bytes. "
             "Give the stride in bytes, and the width in pixels.",
         )
-    # Android leaves the padding off the last row.
-    if len(data) not in (stride * layout.height, stride * (layout.height - 1) + row_bytes):
+    if len(data) not in buffer_bytes(layout):
         raise _wrong_size(len(data), stride, layout)
     values = np.ndarray((layout.height, layout.width), dtype, data, strides=(stride, dtype.itemsize))
     if _looks_swapped(values):
@@ -40,6 +39,13 @@ def read_raw(data: bytes, layout: RawLayout) -> DepthImage:
         confidence = _DEPTH16_CONFIDENCE[values >> DEPTH16_RANGE_BITS]
         return DepthImage(values & (2**DEPTH16_RANGE_BITS - 1), "depth16", confidence)
     return DepthImage(values, "raw")
+
+
+def buffer_bytes(layout: RawLayout) -> tuple[int, int]:
+    """Return a buffer's length with and without its last row's padding, which Android leaves off."""
+    row_bytes = layout.width * np.dtype(_TYPE_CODES[layout.dtype]).itemsize
+    stride = layout.row_stride or row_bytes
+    return stride * layout.height, stride * (layout.height - 1) + row_bytes
 
 
 def _wrong_size(received: int, stride: int, layout: RawLayout) -> FootgaugeError:

@@ -1,0 +1,1 @@
+"""The files that apps and SDKs write beside a depth frame, so that nobody retypes their numbers."""
