@@ -12,7 +12,7 @@ from footgauge.sizing.chart import MAX_ROWS, Chart, ChartRow, check_rows
 from footgauge.sizing.ladder import plain_text
 from footgauge.sizing.validation import MAX_LABEL_CHARS, MM_PER_UNIT, parse_input
 
-MAX_CSV_CHARS = 200_000
+MAX_CSV_CHARS = 100_000
 HEADER_WITHIN_ROWS = 30
 MAX_COLUMNS = 100
 SEPARATORS = ",;\t|"
