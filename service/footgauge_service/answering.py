@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import footgauge
 from footgauge.capture.options import parse_capture
-from footgauge.errors import FootgaugeError
+from footgauge.errors import FootgaugeError, ModelError
 from footgauge.outputs import MEDIA_TYPES, render
 from footgauge.sizing import Chart, parse_sizing
 from footgauge_service.form import MeasurementForm, parse_form
@@ -25,9 +25,9 @@ def answer(content_type: str, body: bytes, model: "Model", charts: Mapping[str, 
         return _measure(form, model, charts)
     except FootgaugeError as error:
         return Answer(Problem.from_error(error))
-    except MemoryError as error:
-        problem = Problem.create("overloaded", "retry", "The service is short of memory; try again shortly.")
-        return Answer(problem, exception=describe_exception(error))
+    except (MemoryError, ModelError) as error:
+        problem = Problem.create("overloaded", "retry", "The worker ran out of memory or lost its model; try again.")
+        return Answer(problem, exception=describe_exception(error), is_last=True)
     except Exception as error:
         # A bug that this scan happens to reach. The same scan would reach it again, and a new one is unlikely to.
         problem = Problem.create("poor_view", "rescan", "This scan could not be measured. Please scan the foot again.")

@@ -14,11 +14,11 @@ from footgauge_service.metrics import Metrics
 from footgauge_service.observe import ObserveMiddleware
 from footgauge_service.pool import WorkerPool
 from footgauge_service.problems import add_problem_handlers
-from footgauge_service.routes import health, measurements, tokens
+from footgauge_service.routes import health, measurements, page, sizes, tokens
 from footgauge_service.settings import Settings
 from footgauge_service.spec import complete_spec
 
-ROUTERS = (measurements.router, tokens.router, health.router)
+ROUTERS = (measurements.router, sizes.router, tokens.router, health.router, page.router)
 
 
 class Application(FastAPI):
@@ -36,7 +36,7 @@ def create_app(
         middleware.append(_cors(settings.origins))
     if keys:
         middleware.append(Middleware(AccessMiddleware, keys))
-    middleware.append(Middleware(IntakeMiddleware, settings, pool))
+    middleware.append(Middleware(IntakeMiddleware, settings, pool, metrics))
     app = Application(
         title="footgauge",
         summary="One depth scan of a foot in, a shoe size out.",

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from footgauge.errors import FootgaugeError
 from footgauge_service import paths
+from footgauge_service.metrics import Metrics
 from footgauge_service.pool import WorkerPool
 from footgauge_service.problems import ProblemResponse
 from footgauge_service.replies import Problem
@@ -22,11 +23,12 @@ MAX_JSON_MIB = 4
 class IntakeMiddleware:
     """An upload holds memory but no place in the queue, so slow senders cannot keep the workers idle."""
 
-    def __init__(self, app: ASGIApp, settings: Settings, pool: WorkerPool) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, pool: WorkerPool, metrics: Metrics) -> None:
         self.app = app
         self.settings = settings
         self.pool = pool
         self.held_bytes = 0
+        metrics.upload_bytes.set_function(lambda: self.held_bytes)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "POST" or not scope["path"].startswith(paths.API_PREFIX):

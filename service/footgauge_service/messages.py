@@ -34,6 +34,7 @@ class Answer:
     reply: bytes | Problem  # A measurement comes as finished JSON.
     stage_seconds: dict[str, float] = field(default_factory=dict)
     exception: list[str] | None = None  # Where a bug struck, for the log.
+    is_last: bool = False  # The worker is unfit to go on, as after a GPU fault.
 
 
 def pack(message: object) -> bytes:

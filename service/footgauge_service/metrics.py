@@ -18,6 +18,7 @@ class Metrics:
             "footgauge_stage_seconds", "Time in each stage of a scan", ["stage"], buckets=SECONDS, registry=registry
         )
         self.queue_depth = Gauge("footgauge_queue_depth", "Scans waiting for a worker", registry=registry)
+        self.upload_bytes = Gauge("footgauge_upload_bytes", "Request bodies held in memory", registry=registry)
         self.workers = Gauge("footgauge_workers", "Workers with a warm model", registry=registry)
         self.workers_busy = Gauge("footgauge_workers_busy", "Workers that are measuring", registry=registry)
         self.worker_restarts = Counter("footgauge_worker_restarts", "Workers that died or stuck", registry=registry)

@@ -114,7 +114,10 @@ class WorkerPool:
             raise FootgaugeError("overloaded", "The scan took too long; try again, or send a smaller one.") from None
         except WORKER_LOST:
             raise FootgaugeError("overloaded", "The worker stopped while measuring this scan; try again.") from None
-        self._release(worker)
+        if answer.is_last:
+            worker.kill()
+        else:
+            self._release(worker)
         for stage, seconds in answer.stage_seconds.items():
             self._metrics.stage_seconds.labels(stage).observe(seconds)
         if answer.exception:

@@ -6,12 +6,12 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from footgauge.errors import Action, Code, FootgaugeError
+from footgauge.errors import Action, FootgaugeError, RequestCode, RescanCode, RetryCode
 from footgauge.report import MeasuredFoot
 from footgauge.sizing import Recommendation
 
 PROBLEM_MEDIA_TYPE = "application/problem+json"
-ProblemCode = Literal[Code, "upload_timeout", "internal_error"]
+ProblemCode = Literal[RequestCode, RescanCode, RetryCode, "upload_timeout", "internal_error"]
 STATUS_BY_CODE: dict[ProblemCode, int] = {
     "damaged_file": 400,
     "unauthorized": 401,

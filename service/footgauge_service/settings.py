@@ -1,5 +1,7 @@
 """Everything that an operator can set, by flag or by FOOTGAUGE_* variable."""
 
+# ruff: noqa: RUF009  # `_setting` returns a dataclass field, not a shared default.
+
 import ipaddress
 import re
 from collections.abc import Mapping
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 ENV_PREFIX = "FOOTGAUGE_"
+TIMEOUT = {"gt": 0, "le": 3600}
 ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/*\s]+")
 
 
@@ -38,9 +41,9 @@ class Settings:
     queue_per_worker: int = _setting(12, "N", "Scans that may wait for each worker; more get 503", ge=0)
     max_upload_mib: int = _setting(65, "N", "Largest request: a 64 MiB scan and its other parts", ge=1)
     upload_memory_mib: int = _setting(512, "N", "Memory for all the requests held at once; more get 503", ge=1)
-    upload_timeout_s: float = _setting(60, "SECONDS", "Time for a request's body to arrive", gt=0)
-    queue_timeout_s: float = _setting(10, "SECONDS", "Time that a scan may wait for a worker", gt=0)
-    scan_timeout_s: float = _setting(30, "SECONDS", "Time for one scan, after which its worker is replaced", gt=0)
+    upload_timeout_s: float = _setting(60, "SECONDS", "Time for a request's body to arrive", **TIMEOUT)
+    queue_timeout_s: float = _setting(10, "SECONDS", "Time that a scan may wait for a worker", **TIMEOUT)
+    scan_timeout_s: float = _setting(30, "SECONDS", "Time for one scan, after which its worker is replaced", **TIMEOUT)
     idle_timeout_s: int = _setting(75, "SECONDS", "Time for a connection to bring its next request's headers", ge=1)
     drain_s: int = _setting(0, "SECONDS", "Time to go on serving, though not ready, after SIGTERM", ge=0)
 
