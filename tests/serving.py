@@ -2,13 +2,14 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPResponse
 from pathlib import Path
@@ -90,6 +91,20 @@ def running_service(*flags, env=None) -> Iterator[str]:
     """Like `service_process`, for tests that need only the URL."""
     with service_process(*flags, env=env) as service:
         yield service.url
+
+
+@contextmanager
+def workers_frozen(service: Service) -> Iterator[int]:
+    """Hold the workers with SIGSTOP, so that they are busy for as long as a test needs. Yields their number."""
+    pids = service.worker_pids()
+    try:
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        yield len(pids)
+    finally:
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
 
 
 def connect(url: str, credential: str | None = None) -> httpx.Client:

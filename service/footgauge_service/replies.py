@@ -2,7 +2,7 @@
 
 import base64
 from http import HTTPStatus
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -36,19 +36,21 @@ class OutputFile(BaseModel):
         return cls(media_type=media_type, base64=base64.b64encode(content).decode())
 
 
-class WithOutputs(BaseModel):
-    outputs: dict[str, OutputFile] = Field(
+def _outputs_field() -> Any:
+    return Field(
         default_factory=dict,
         exclude_if=lambda outputs: not outputs,
         description="The files asked for with `include`, by kind; absent when there are none",
     )
 
 
-class MeasurementReply(WithOutputs, Recommendation, MeasuredFoot):
+class MeasurementReply(Recommendation, MeasuredFoot):
     """A measured foot and its size."""
 
+    outputs: dict[str, OutputFile] = _outputs_field()
 
-class Problem(WithOutputs):
+
+class Problem(BaseModel):
     """An error, as RFC 9457 lays it out."""
 
     title: str
@@ -56,6 +58,7 @@ class Problem(WithOutputs):
     code: ProblemCode
     action: Action
     detail: str = Field(description="The cause and the cure. With `rescan`, it is fit to show to a shopper")
+    outputs: dict[str, OutputFile] = _outputs_field()
 
     @classmethod
     def create(cls, code: ProblemCode, action: Action, detail: str, status: int | None = None) -> Self:
