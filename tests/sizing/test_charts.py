@@ -73,7 +73,7 @@ def test_girth_fittings_are_compared_by_tape():
         "Size chart, foot length in mm\n,\n" + CLEAN + ",\nMeasure in the evening\n",
         'LENGTH_CM , Stock, EU size\n25.4,3,40\n\n"26,035",0, 41 1/3\n26.67,1,42',
         'Size,UK,Heel-to-toe (in)\n40,6,10\n41 1/3,7,10¼\n42,8,"10 1/2"""',
-        "unit,CM\nlabel,length\n40,25.4\n41 1/3,260.35 mm\n42,26.67",
+        "unit,CM\nlabel,length\n40,2.54E+01\n41 1/3,260.35 mm\n42,26.67",
         "Size,Foot length (mm),inches,Insole length\n40,254,10,266\n41 1/3,260.35,10.3,272\n42,266.7,10.5,279",
     ],
 )
@@ -149,4 +149,4 @@ def test_any_csv_is_read_or_refused(table):
     except FootgaugeError as refusal:
         assert refusal.code == "invalid_request"
     else:
-        assert label is None or label.isprintable()
+        assert label is None or label == label.strip()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from footgauge.sizing.ladder import MAX_LENGTH_MM, MIN_LENGTH_MM, Ladder, Rung, WidthFitting, label_key, nearest_spans
 from footgauge.sizing.validation import MM_PER_UNIT, Input, Label, check_range
@@ -67,6 +67,11 @@ class Chart(Input):
     rounding: Literal["nearest", "up"] = Field("nearest", description="For a foot between two rows' lengths")
     allowance_mm: float = Field(0, ge=0, le=30, description="By how much the lengths exceed the foot, as insoles do")
     rows: list[ChartRow] = Field(min_length=1, max_length=MAX_ROWS)
+
+    @field_validator("unit", "rounding", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
 
     @model_validator(mode="after")
     def _rows_make_sense(self) -> Self:

@@ -27,7 +27,7 @@ _UNITS = {
 _SYSTEM_WORDS = {"eu", "eur", "uk", "us"}
 _BOUND_WORDS = {"min": "min", "minimum": "min", "from": "min", "max": "max", "maximum": "max", "to": "max"}
 _NOT_THE_FOOT = {"insole", "last", "inner", "inside", "outsole", "sole", "shoe", "footbed"}
-_QUANTITY = re.compile(r'(\d+(?:[.,]\d+)?)(?: (\d+)/([1-9]\d*))? ?([a-z]+|")?')
+_QUANTITY = re.compile(r'(\d+(?:[.,]\d+)?(?:e\+\d\d)?)(?: (\d+)/([1-9]\d*))? ?([a-z]+|")?')
 
 
 @dataclass(frozen=True)

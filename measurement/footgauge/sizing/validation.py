@@ -1,5 +1,6 @@
 """Checks and error wording shared by everything that a caller types."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
@@ -22,7 +23,7 @@ class Input(BaseModel):
 
 def _one_line(text: str) -> str:
     line = " ".join(text.split())
-    if not line.isprintable():
+    if re.search("[\x00-\x1f\x7f-\x9f]", line):
         raise ValueError("holds a control character")
     return line
 
