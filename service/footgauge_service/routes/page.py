@@ -1,0 +1,50 @@
+"""The try-it page, its sample scans and the API reference. They need no key and load nothing from elsewhere."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import FileResponse
+
+PAGE = Path(__file__).parents[1] / "page"
+# The wheel carries the samples beside the page; a checkout keeps them with the examples.
+SAMPLES = PAGE / "samples" if (PAGE / "samples").is_dir() else PAGE.parents[2] / "examples" / "scans"
+# Stated here because the system's own table may call a script plain text, which browsers then refuse to run.
+MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-cache",
+}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+def read_page() -> FileResponse:
+    return _file(PAGE, "index.html")
+
+
+@router.get("/docs")
+def read_reference() -> FileResponse:
+    return _file(PAGE, "reference.html")
+
+
+@router.get("/page/{name}")
+def read_asset(name: str) -> FileResponse:
+    return _file(PAGE, name)
+
+
+@router.get("/samples/{name}")
+def read_sample(name: str) -> FileResponse:
+    return _file(SAMPLES, name)
+
+
+def _file(folder: Path, name: str) -> FileResponse:
+    """The caller's name is only compared with the folder's own, never made into a path."""
+    for path in folder.glob("*.*"):
+        if path.name == name:
+            return FileResponse(
+                path, headers=HEADERS, media_type=MEDIA_TYPES.get(path.suffix, "application/octet-stream")
+            )
+    raise HTTPException(404)
