@@ -132,6 +132,7 @@ def test_a_measurement_is_taken_as_a_foot_or_as_the_whole_request():
         ({"feet": [{"length_mm": 270}], "in_stock": ["42", "4e"]}, 'in_stock[1]: "4e" is not a size'),
         ({"feet": [{"length_mm": 270}], "chart": "nope"}, "example-boot, example-kids"),
         ({"\ud800": 1}, "not valid UTF-8 JSON"),
+        (dict.fromkeys(map(str, range(51))), "over 50 keys"),
         ([], "request"),
     ],
 )

@@ -41,7 +41,7 @@ class ChartRow(Input):
     length: float | None = None
     min_length: float | None = None
     max_length: float | None = None
-    fittings: list[Fitting] = Field(default_factory=list, max_length=MAX_FITTINGS)
+    fittings: list[Fitting] = Field(default_factory=list, max_length=MAX_FITTINGS, fail_fast=True)
 
     @property
     def lengths(self) -> list[float]:
@@ -66,7 +66,7 @@ class Chart(Input):
     unit: Literal["mm", "cm", "in"] = "mm"
     rounding: Literal["nearest", "up"] = Field("nearest", description="For a foot between two rows' lengths")
     allowance_mm: float = Field(0, ge=0, le=30, description="By how much the lengths exceed the foot, as insoles do")
-    rows: list[ChartRow] = Field(min_length=1, max_length=MAX_ROWS)
+    rows: list[ChartRow] = Field(min_length=1, max_length=MAX_ROWS, fail_fast=True)
 
     @field_validator("unit", "rounding", mode="before")
     @classmethod

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 from pydantic_core import from_json
 
 from footgauge.errors import FootgaugeError
 
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "in": 25.4}
 MAX_LABEL_CHARS = 64
+MAX_KEYS = 50
 SHOWN_PROBLEMS = 3
 
 _UNIT_NAMES = {"mm": "millimetres", "cm": "centimetres", "in": "inches"}
@@ -19,6 +20,13 @@ _Parsed = TypeVar("_Parsed", bound=BaseModel)
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_keys(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and len(fields) > MAX_KEYS:  # Each unknown key would cost an error of its own.
+            raise ValueError(f"has over {MAX_KEYS} keys")
+        return fields
 
 
 def _one_line(text: str) -> str:
