@@ -1,9 +1,11 @@
 """The project's own checkpoints: weights, architecture and contract in one versioned file of plain data."""
 
 import io
-import pickle
+import re
+import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -50,16 +52,28 @@ def load_checkpoint(path: StrPath) -> Checkpoint:
 def read_plain_data(path: StrPath) -> dict[str, Any]:
     """The dict in a torch file. Nothing in the file is executed."""
     try:
-        content = torch.load(path, map_location="cpu", weights_only=True)
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        data = Path(path).read_bytes()
+    except OSError as error:
         raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
-    except pickle.UnpicklingError as error:
-        raise ModelError(f"{path} is not a torch checkpoint of plain tensors and numbers.") from error
+    try:
+        _verify_checksums(data)
+        content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
     except Exception as error:  # Damage surfaces as almost any exception type.
+        if refused := re.search(r"GLOBAL (\S+)", str(error)):
+            raise ModelError(
+                f"{path} holds a {refused[1]}, and loading that could run code. "
+                "Save the weights alone: torch.save(model.state_dict(), path)."
+            ) from error
         raise ModelError(f"{path} is damaged, cut short or not a torch checkpoint.") from error
     if not isinstance(content, dict):
         raise ModelError(f"{path} holds a {type(content).__name__}, not a checkpoint's dict.")
     return content
+
+
+def _verify_checksums(data: bytes) -> None:
+    """torch writes a checksum for each tensor but never reads it, so changed bytes would load as other weights."""
+    if data.startswith(b"PK") and (damaged := zipfile.ZipFile(io.BytesIO(data)).testzip()):  # No zip before torch 1.6.
+        raise zipfile.BadZipFile(damaged)
 
 
 def unpack_checkpoint(content: Mapping[str, Any]) -> Checkpoint:
@@ -70,7 +84,7 @@ def unpack_checkpoint(content: Mapping[str, Any]) -> Checkpoint:
             raise ModelError(f"The checkpoint's {key} is missing or damaged.")
     try:
         network = SnowflakeNet(TypeAdapter(NetworkConfig).validate_python(content["config"]))
-    except ValidationError as error:
+    except (ValidationError, RuntimeError) as error:
         raise ModelError(f"The checkpoint's config is wrong: {error}") from error
     weights = content["weights"]
     expected = network.state_dict()
@@ -79,12 +93,12 @@ def unpack_checkpoint(content: Mapping[str, Any]) -> Checkpoint:
     return Checkpoint(network, parse_contract(content["contract"]), content["extra_state"])
 
 
-def checked_tensor(tensors: Mapping[str, Any], name: str, shape: tuple[int, ...]) -> Tensor:
+def checked_tensor(tensors: Mapping[str, Any], name: str, shape: tuple[int, ...] | None = None) -> Tensor:
     """The named tensor, if it is there, finite and of that shape."""
     tensor = tensors.get(name)
     if not isinstance(tensor, Tensor):
         raise ModelError(f"The checkpoint lacks the tensor {name}.")
-    if tensor.shape != shape:
+    if shape is not None and tensor.shape != shape:
         raise ModelError(f"The tensor {name} has shape {tuple(tensor.shape)}, where the network needs {shape}.")
     if not tensor.is_floating_point() or not tensor.float().isfinite().all():
         raise ModelError(f"The tensor {name} holds values that are not finite floats.")

@@ -52,6 +52,16 @@ class NetworkConfig:
         return max(self.levels[0].centres, self.levels[0].neighbours, (self.merged_count or 0) - self.seed_count)
 
 
+@dataclass(frozen=True)
+class OfficialOptions:
+    """What the authors' checkpoints do not record, under their names and with their values."""
+
+    num_p0: int = 512
+    radius: float = 1.0
+    bounding: bool = True
+
+
+OFFICIAL_INPUT_POINTS = 2048
 SLIM_INPUT_POINTS = 512
 SLIM = NetworkConfig(
     levels=(

@@ -10,7 +10,6 @@ import onnx
 import onnx.inliner
 import torch
 from google.protobuf.message import DecodeError
-from onnxscript.values import Op, Opset
 from torch import Tensor, nn
 
 from footgauge.errors import ModelError
@@ -18,7 +17,7 @@ from footgauge.shape.contract import METADATA_KEY, Contract
 from footgauge.shape.runtime import Completer
 from footgauge_export.files import StrPath, write_whole
 from footgauge_export.network import SnowflakeNet
-from footgauge_export.operators import DOMAIN, FARTHEST_POINTS, OPSET
+from footgauge_export.operators import FARTHEST_POINTS, OPSET
 from footgauge_export.parity import check_parity
 
 
@@ -47,6 +46,8 @@ def _check_counts(network: SnowflakeNet, contract: Contract) -> None:
     config = network.config
     if contract.input_points < config.min_input_points:
         raise ModelError(f"The network needs at least {config.min_input_points} input points.")
+    if (config.merged_count or config.seed_count) < config.decoder_attention.neighbours:
+        raise ModelError(f"The first step needs at least {config.decoder_attention.neighbours} parents (num_p0).")
     if contract.output_points != config.output_points:
         raise ModelError(f"The network returns {config.output_points} points, not {contract.output_points}.")
     if len(contract.scores) not in (0, config.score_count):
@@ -68,9 +69,6 @@ class _Served(nn.Module):
 
 
 def _trace(network: SnowflakeNet, input_points: int) -> onnx.ModelProto:
-    def sampler_node(points: object, count: int) -> object:
-        return Op(Opset(DOMAIN, 1), FARTHEST_POINTS.name)(points, count=count)
-
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)  # The exporter remarks on its own internals, which no user can act on.
@@ -82,7 +80,6 @@ def _trace(network: SnowflakeNet, input_points: int) -> onnx.ModelProto:
                 input_names=["partial"],
                 output_names=["complete", "scores"] if network.scores else ["complete"],
                 dynamic_shapes=({0: "batch", 1: "points"},),
-                custom_translation_table={torch.ops.footgauge.farthest_points.default: sampler_node},
                 opset_version=OPSET,
                 dynamo=True,
                 verbose=False,

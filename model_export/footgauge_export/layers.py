@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from footgauge_export.config import AttentionConfig
-from footgauge_export.sampling import gather_rows, nearest_rows
+from footgauge_export.sampling import gather_rows, nearest_rows, pool_softmax
 
 
 class JoinedLinear(nn.Linear):
@@ -69,6 +69,8 @@ class Attention(nn.Module):
         rows = nearest_rows(points, points, self.neighbours)
         relation = self.query(query) - gather_rows(self.key(key), rows)
         position = self.position((points - gather_rows(points, rows)).flatten(0, 2))
-        logits = self.weighting(relation.flatten(0, 2) + position).view_as(relation)
+        hidden = self.weighting.first(relation.flatten(0, 2) + position).relu()
+        logits = functional.linear(hidden, self.weighting.second.weight)  # A softmax cancels this layer's bias.
+        pooled = pool_softmax(logits.view_as(relation), position.view_as(relation))
         # The authors weigh the point's own value, not its neighbours', and the weights sum to one.
-        return self.end(self.value(value) + (logits.softmax(0) * position.view_as(relation)).sum(0))
+        return self.end(self.value(value) + pooled)

@@ -2,15 +2,14 @@
 
 import onnx
 
-from footgauge_export.sampling import PADDING_SQUARED_NORM
+from footgauge_export.sampling import PADDING_SQUARED_NORM, SAMPLER_DOMAIN, SAMPLER_NAME
 
 OPSET = 18
-DOMAIN = "footgauge"
 
 # `gaps` holds each point's squared distance to the nearest chosen one, and -1 for a point that is never to be chosen.
 FARTHEST_POINTS = onnx.parser.parse_function(f"""
-<domain: "{DOMAIN}", opset_import: ["": {OPSET}]>
-FarthestPoints <count> (points) => (chosen) {{
+<domain: "{SAMPLER_DOMAIN}", opset_import: ["": {OPSET}]>
+{SAMPLER_NAME} <count> (points) => (chosen) {{
     steps = Constant <value_int: int = @count> ()
     coordinate_axis = Constant <value_ints = [1]> ()
     last_axis = Constant <value_ints = [2]> ()

@@ -7,11 +7,15 @@ from torch.nn import functional
 
 # The authors' CUDA sampler takes points this near the origin (squared) for padding, and their weights expect that.
 PADDING_SQUARED_NORM = 1e-3
+SAMPLER_DOMAIN, SAMPLER_NAME = "footgauge", "FarthestPoints"
 
 
-@torch.library.custom_op("footgauge::farthest_points", mutates_args=())  # An operator, so that no export unrolls it.
 def farthest_points(points: Tensor, count: int) -> Tensor:
     """A farthest-point sample that starts at the first point: (B, N, 3) -> indices (B, count)."""
+    if torch.onnx.is_in_onnx_export():  # One node, which the export then fills with a Loop.
+        shape = (points.shape[0], count)
+        name = f"{SAMPLER_DOMAIN}::{SAMPLER_NAME}"
+        return torch.onnx.ops.symbolic(name, (points,), {"count": count}, dtype=torch.int64, shape=shape, version=1)
     columns = points.numpy(force=True).transpose(0, 2, 1).copy()
     clouds = np.arange(len(columns))
     gaps = np.where(np.square(columns).sum(1) > PADDING_SQUARED_NORM, np.float32(np.inf), np.float32(-1))
@@ -21,11 +25,6 @@ def farthest_points(points: Tensor, count: int) -> Tensor:
         gaps = np.minimum(gaps, np.square(columns - latest).sum(1))
         chosen[:, step] = gaps.argmax(1)
     return torch.from_numpy(chosen).to(points.device)
-
-
-@farthest_points.register_fake
-def _(points: Tensor, count: int) -> Tensor:
-    return points.new_empty((points.shape[0], count), dtype=torch.int64)
 
 
 def sample_farthest(points: Tensor, count: int) -> Tensor:
@@ -77,3 +76,13 @@ def pool_max(features: Tensor) -> Tensor:
     # The same values, but a pooling layer's gradient is several times cheaper than amax's on a CPU.
     image = features.flatten(1, 2)[None].permute(0, 3, 1, 2)
     return functional.max_pool2d(image, (len(features), 1)).permute(0, 2, 3, 1).reshape(features.shape[1:])
+
+
+def pool_softmax(logits: Tensor, values: Tensor) -> Tensor:
+    """(K, B, M, C) twice -> (B, M, C), each neighbourhood's values weighted by the softmax of its logits."""
+    if not torch.onnx.is_in_onnx_export():
+        return (logits.softmax(0) * values).sum(0)
+    # ONNX Runtime's Softmax transposes a leading axis twice, and its ReduceSum is slower than a product with ones.
+    weights = (logits - logits.amax(0)).exp()
+    ones = logits.new_ones(1, len(logits))
+    return (ones @ (weights * values).flatten(1) / (ones @ weights.flatten(1))).view(values.shape[1:])

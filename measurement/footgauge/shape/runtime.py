@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import sys
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, get_args
@@ -39,7 +41,11 @@ def open_session(model: bytes, device: Device = "cpu") -> "InferenceSession":
     # TF32 keeps ten bits of a coordinate, too few for neighbour distances.
     providers = [(CUDA, {"use_tf32": "0"}), CPU] if use_cuda else [CPU]
     try:
-        session = onnxruntime.InferenceSession(model, options, providers=providers)
+        # CUDA's troubles are printed, and a command's stdout is for its JSON.
+        with redirect_stdout(sys.stderr) if use_cuda else nullcontext():
+            if use_cuda:
+                onnxruntime.preload_dlls()  # Finds CUDA and cuDNN where pip's nvidia wheels put them.
+            session = onnxruntime.InferenceSession(model, options, providers=providers)
     except Exception as error:  # ONNX Runtime's exceptions share no narrower base.
         raise ModelError(
             f"ONNX Runtime cannot load the model; if it is a checkpoint, convert it with footgauge-export. {error}"
