@@ -37,17 +37,17 @@ def read_content(data: bytes, layout: RawLayout | None = None) -> DepthImage | C
     if re.search(r"^FIELDS[ \t]", head, re.MULTILINE) and re.search(r"^SIZE[ \t]", head, re.MULTILINE):
         return pcd.read_pcd(data.removeprefix(_UTF8_MARK))
     if _CONTROL_CHARACTER.search(head):
-        raise _unreadable(data)
+        raise _unreadable(data, "The file is none of PNG, TIFF, NPY, EXR, R3D, PLY, PCD, OBJ, STL, GLB or text.")
     if meshes.OBJ_VERTEX.search(head):
         return meshes.read_obj(as_text(data))
     if head.lstrip()[:5].lower() == "solid" and "facet" in head.lower():
         return meshes.read_text_stl(as_text(data))
-    if head.lstrip().startswith(("{", "[")) or (content := table.read_table(as_text(data))) is None:
-        raise _unreadable(data)
-    return content
+    if not head.lstrip().startswith("{") and (content := table.read_table(as_text(data))):
+        return content
+    raise _unreadable(data, "The text has no rows of three numbers, x, y and z, and is not PLY, PCD, OBJ or STL.")
 
 
-def _unreadable(data: bytes) -> FootgaugeError:
+def _unreadable(data: bytes, otherwise: str) -> FootgaugeError:
     if _PHOTO_OR_VIDEO.match(data):
         return FootgaugeError(
             "not_depth",
@@ -62,8 +62,4 @@ def _unreadable(data: bytes) -> FootgaugeError:
     for signature, name in _RECORDINGS.items():
         if data.startswith(signature):
             return FootgaugeError("unsupported_format", f"The file is {name}. Take one depth frame out and send that.")
-    return FootgaugeError(
-        "unsupported_format",
-        "The file is none of PNG, TIFF, NPY, EXR, R3D, PLY, PCD, OBJ, STL, GLB or rows of x, y and z. "
-        "For a headerless buffer, describe it in `capture.raw`.",
-    )
+    return FootgaugeError("unsupported_format", f"{otherwise} For a headerless buffer, describe it in `capture.raw`.")

@@ -10,7 +10,7 @@ from footgauge.capture.content import damaged
 from footgauge.capture.limits import MAX_BYTES, MAX_METADATA_BYTES, check_bytes, check_count
 from footgauge.errors import FootgaugeError
 
-LZFSE_SIGNATURES = (b"bvx2", b"bvxn", b"bvx-")
+LZFSE_SIGNATURES = (b"bvx2", b"bvx-")
 MAX_ENTRIES = 60_000
 MAX_LZFSE_BLOCKS = 2048  # A 640 x 480 frame takes about 30.
 _LZFSE_WINDOW_BYTES = 2**18  # How far back a block can refer.
@@ -94,9 +94,8 @@ def _block_sizes(data: bytes, offset: int) -> tuple[int, int]:
     kind, unpacked = struct.unpack_from("<4sI", data, offset)
     if kind == b"bvx-":
         return 8 + unpacked, unpacked
-    if kind == b"bvxn":
-        return 12 + struct.unpack_from("<I", data, offset + 8)[0], unpacked
     if kind == b"bvx2":
         literals, matches, header_bytes = struct.unpack_from("<QQI", data, offset + 8)
         return header_bytes + (literals >> 20 & 0xFFFFF) + (matches >> 40 & 0xFFFFF), unpacked
-    raise struct.error("not a block")
+    # That leaves "bvxn", which only inputs under 4 KiB get. A corrupt one makes the library ask for all memory.
+    raise struct.error("not a block of a frame")

@@ -13,7 +13,9 @@ from footgauge.errors import FootgaugeError
 MIN_GRID_COLUMNS = 64  # Wider than any list of points, narrower than any depth image.
 MAX_PREAMBLE_LINES = 100
 _MAX_LINE_CHARS = 32 * MAX_SIDE_PX
+_BLOCK_ROWS = 20_000  # Parsing copies its text several times.
 _BLANK = ' \t,;|"'
+_COMMENTS = ("#", "//")
 _AXIS_NAME = re.compile(r"(?:(?:pos|position|point|coord|vertex)[ _.]?)?([xyz])(?:[ _](?:m|cm|mm))?")
 
 
@@ -28,20 +30,24 @@ class _Layout:
 
 def read_table(text: str) -> Cloud | DepthImage | None:
     """Return None if the text has no rows of numbers."""
-    check_count(text.count("\n") - MAX_PREAMBLE_LINES, "lines", 2 * MAX_POINTS)  # Some writers double each line end.
+    if (line_count := text.count("\n") - text.count("\n\n")) > MAX_POINTS + MAX_PREAMBLE_LINES:
+        check_count(line_count, "lines")  # Before they are split. Some writers double each line end.
     lines = text.replace("\u2212", "-").split("\n")
     layout = _find_layout(lines[:MAX_PREAMBLE_LINES])
     if layout is None:
         return None
-    rows = [row for row in lines[layout.first_line :] if row.strip(_BLANK) and not row.startswith(("#", "//"))]
+    rows = [row for row in lines[layout.first_line :] if row.strip(_BLANK) and not row.startswith(_COMMENTS)]
     if layout.axes:
         check_count(len(rows))
     else:
         check_pixels(layout.cells, len(rows))
-    try:
-        numbers = _parse(rows, layout)
-    except ValueError:
-        raise _bad_line(lines, rows, layout) from None
+    numbers = np.empty((len(rows), len(layout.axes or range(layout.cells))))
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
+        try:
+            numbers[start : start + len(block)] = _parse(block, layout)
+        except ValueError:
+            raise _bad_line(lines, block, layout) from None
     if len(_cells(rows[-1], layout.separator)) < layout.cells and not text.endswith("\n"):
         raise FootgaugeError("damaged_file", "The text ends in the middle of a row. Export or upload it again.")
     if layout.promised not in (None, len(rows)):
@@ -69,7 +75,9 @@ def _find_layout(lines: list[str]) -> _Layout | None:
         separator = _separator(line)
         cells = _cells(line, separator)
         axes = named or (0, 1, 2)
-        if len(cells) > max(axes) and all(_is_number(cells[axis]) for axis in axes):
+        numeric = [axis < len(cells) and _is_number(cells[axis]) for axis in axes]
+        # Under a header, a row with a gap is a faulty row and not one more title.
+        if (all(numeric) or (named and any(numeric) and len(cells) > 1)) and not line.startswith(_COMMENTS):
             is_grid = named is None and len(cells) >= MIN_GRID_COLUMNS
             return _Layout(index, separator, len(cells), None if is_grid else axes, promised)
         if len(cells) == 1 and re.fullmatch("[0-9]{1,18}", cells[0]):

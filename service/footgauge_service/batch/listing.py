@@ -1,0 +1,98 @@
+"""An outcome as text: for a person, a spreadsheet or a program."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+
+from footgauge.report import Measurements
+from footgauge.sizing.answer import Size
+from footgauge_service.replies import MeasurementReply, Problem
+
+CSV_COLUMNS = (
+    "file",
+    "side",
+    *Size.model_fields,
+    "fit",
+    "fit_status",
+    *(f"{name}_{part}" for name in Measurements.model_fields for part in ("mm", "low_mm", "high_mm")),
+    "warnings",
+    "error",
+    "action",
+    "detail",
+)
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def as_json(name: str | None, outcome: MeasurementReply | Problem) -> str:
+    """Return the HTTP reply's fields on one line, after the file's name if one is given."""
+    return json.dumps(({"file": name} if name else {}) | outcome.model_dump(mode="json"))
+
+
+def as_csv(name: str, outcome: MeasurementReply | Problem) -> str:
+    cells: dict[str, object] = {"file": name}
+    if isinstance(outcome, Problem):
+        cells |= {"error": outcome.code, "action": outcome.action, "detail": outcome.detail}
+    else:
+        best = outcome.fit.best
+        cells |= outcome.size.model_dump() | {
+            "side": outcome.side,
+            "fit": " ".join(filter(None, (best.label, best.fitting))) if best else None,
+            "fit_status": outcome.fit.status,
+            "warnings": " ".join(outcome.warnings + outcome.sizing_notes),
+        }
+        for measurement, estimate in outcome.measurements:
+            cells |= {f"{measurement}_{part}": value for part, value in estimate or ()}
+    return csv_line(cells.get(column) for column in CSV_COLUMNS)
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """A file's name or a chart's label must not become a formula in a spreadsheet."""
+    texts = (printable("" if cell is None else str(cell)) for cell in cells)
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(
+        f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text for text in texts
+    )
+    return line.getvalue()
+
+
+def as_table(name: str, reply: MeasurementReply) -> str:
+    size, capture = reply.size, reply.capture
+    lines = [f"{name}: {reply.side} foot", "", f"  {'':<20}{'mm':>6}   90% interval"]
+    for measurement, estimate in reply.measurements:
+        figures = f"{estimate.mm:6.1f}   {estimate.low_mm:5.1f} to {estimate.high_mm:5.1f}" if estimate else "     -"
+        lines.append(f"  {measurement.replace('_', ' '):<20}{figures}")
+    inferred = [part.replace("_", " ") for part, evidence in capture.parts if evidence == "inferred"]
+    unit = capture.unit if isinstance(capture.unit, str) else f"steps of {capture.unit * 1000:g} mm"
+    lines += [
+        "",
+        f"  {_sizes(reply)}, Mondopoint {size.mondopoint}",
+        f"  {reply.fit.message}",
+        f"  Read as {capture.format} in {unit}." + (f" Not seen, so inferred: {', '.join(inferred)}." * bool(inferred)),
+        *(f"  Note: {note}" for note in reply.warnings + reply.sizing_notes),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def as_line(name: str, reply: MeasurementReply, name_width: int) -> str:
+    length, width = reply.measurements.length, reply.measurements.width
+    return printable(
+        f"{name:<{name_width}}  {reply.side:<5}  length {length.mm:5.1f} ({length.low_mm:.1f} to {length.high_mm:.1f})"
+        f"  width {width.mm:5.1f}  EU {reply.size.eu:<4}  {' '.join(reply.warnings)}"
+    ).rstrip()
+
+
+def as_complaint(name: str, problem: Problem) -> str:
+    return printable(f"{name}: {problem.code}: {problem.detail}")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which could otherwise steer a terminal or split a row."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def _sizes(reply: MeasurementReply) -> str:
+    size, child = reply.size, reply.child_size
+    if child:
+        return f"EU {size.eu}, children's UK {child.uk}, children's US {child.us}"
+    return f"EU {size.eu}, UK {size.uk}, US men {size.us_men}, US women {size.us_women}"

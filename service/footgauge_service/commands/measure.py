@@ -1,0 +1,141 @@
+"""`footgauge measure`: scans on disk to measurements and sizes."""
+
+import argparse
+import contextlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO, get_args
+
+from footgauge.errors import FootgaugeError, ModelError
+from footgauge.outputs import OutputKind
+from footgauge_service.cpus import usable_cpus
+
+if TYPE_CHECKING:
+    from footgauge_service.batch.finding import Job
+    from footgauge_service.batch.measuring import Plan
+
+WRITABLE = (*get_args(OutputKind), "preview")
+
+
+def add_parser(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser(
+        "measure",
+        help="measure scans",
+        description="Measure depth images, point clouds or meshes. NAME.json beside a scan is its capture, and apps' "
+        "own metadata and confidence files are found where the apps put them.",
+        epilog="Exit status: 0 when every scan was measured, 1 when any was refused, 2 when the run itself failed.",
+    )
+    parser.add_argument("scans", nargs="+", type=Path, metavar="SCAN", help="a file, or a folder to search")
+    parser.add_argument("--capture", metavar="FILE", help="how the scans were taken: a JSON file, or the JSON itself")
+    parser.add_argument("--metadata", type=Path, metavar="FILE", help="an app's or camera's own calibration file")
+    parser.add_argument("--confidence", type=Path, metavar="FILE", help="the scan's per-pixel confidence map")
+    parser.add_argument(
+        "--sizing", metavar="FILE", help="chart, stock and fit options: a JSON file, or the JSON itself"
+    )
+    parser.add_argument("--charts", type=Path, metavar="DIR", help="folder of size charts that --sizing can name")
+    style = parser.add_mutually_exclusive_group()
+    style.add_argument("--json", action="store_true", help="print the HTTP reply's fields, one line for each scan")
+    style.add_argument("--csv", action="store_true", help="print a CSV row for each scan")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="write there instead; .csv or .jsonl sets how"
+    )
+    parser.add_argument("--write", type=_kinds, default=(), metavar="KINDS", help=f"any of {','.join(WRITABLE)}")
+    parser.add_argument("--into", type=Path, default=Path(), metavar="DIR", help="where --write puts them (default: .)")
+    parser.add_argument("--jobs", type=_positive, metavar="N", help="scans at a time (default: one for each core)")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="ONNX model to use in place of the shipped one")
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto", help="where the network runs")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from footgauge_service.batch.finding import find_jobs
+    from footgauge_service.batch.listing import printable
+
+    try:
+        jobs = find_jobs(args.scans, skip=args.output)
+        _check_files(args, jobs)
+        plan = _plan(args)
+        with args.output.open("w", encoding="utf-8") if args.output else contextlib.nullcontext(sys.stdout) as out:
+            return 1 if _list_outcomes(args, jobs, plan, out) else 0
+    except BrokenPipeError:  # The reader has all that it wants, as `head` does.
+        with contextlib.suppress(BrokenPipeError):
+            sys.stdout.close()
+    except (FootgaugeError, ModelError, OSError) as error:
+        print(printable(f"footgauge measure: {error}"), file=sys.stderr)
+    return 2
+
+
+def _check_files(args: argparse.Namespace, jobs: list["Job"]) -> None:
+    if not jobs:
+        raise FootgaugeError("invalid_request", f"no scans under {', '.join(map(str, args.scans))}")
+    if args.confidence and len(jobs) > 1:
+        raise FootgaugeError("invalid_request", "--confidence is for one scan; save each map as NAME.confidence.png")
+    if args.output and any(job.scan.resolve() == args.output.resolve() for job in jobs):
+        raise FootgaugeError("invalid_request", f"--output would overwrite the scan {args.output}")
+
+
+def _plan(args: argparse.Namespace) -> "Plan":
+    from footgauge.capture.options import parse_capture
+    from footgauge.sizing import load_charts, parse_sizing
+    from footgauge_service.batch.measuring import Plan, read_file
+
+    def json_text(argument: str) -> bytes | str:
+        return argument if argument.lstrip().startswith("{") else read_file(Path(argument))
+
+    return Plan(
+        capture=parse_capture(json_text(args.capture)) if args.capture else None,
+        confidence=args.confidence and read_file(args.confidence),
+        metadata=args.metadata and read_file(args.metadata),
+        sizing=parse_sizing(args.sizing and json_text(args.sizing), load_charts(args.charts)),
+        model=args.model,
+        device=args.device,
+        outputs=tuple(kind for kind in args.write if kind != "preview"),
+        preview="preview" in args.write,
+        output_folder=args.into,
+    )
+
+
+def _list_outcomes(args: argparse.Namespace, jobs: list["Job"], plan: "Plan", out: TextIO) -> int:
+    """Write each outcome as it comes, and return how many scans were refused."""
+    from tqdm import tqdm
+
+    from footgauge_service.batch import listing
+    from footgauge_service.batch.measuring import measure_all
+    from footgauge_service.replies import Problem
+
+    suffix = args.output.suffix.lower() if args.output and not (args.csv or args.json) else ""
+    is_csv, is_json = args.csv or suffix == ".csv", args.json or suffix in (".json", ".jsonl")
+    is_batch = len(jobs) > 1 or args.scans[0].is_dir()
+    name_width, refused = max(len(str(job.scan)) for job in jobs), 0
+    if is_csv:
+        print(listing.csv_line(listing.CSV_COLUMNS), file=out)
+    outcomes = measure_all(jobs, plan, args.jobs or usable_cpus())
+    progress = tqdm(outcomes, total=len(jobs), unit="scan", leave=False, disable=None if is_batch else True)
+    for job, outcome in zip(jobs, progress, strict=True):
+        name = str(job.scan)
+        if isinstance(outcome, Problem):
+            refused += 1
+            tqdm.write(listing.as_complaint(name, outcome), sys.stderr)
+        if is_csv:
+            tqdm.write(listing.as_csv(name, outcome), out)
+        elif is_json:
+            tqdm.write(listing.as_json(name if is_batch else None, outcome), out)
+        elif not isinstance(outcome, Problem):
+            tqdm.write(listing.as_line(name, outcome, name_width) if is_batch else listing.as_table(name, outcome), out)
+        out.flush()
+    if is_batch:
+        print(f"{len(jobs) - refused} of {len(jobs)} scans measured", file=sys.stderr)
+    return refused
+
+
+def _kinds(argument: str) -> tuple[str, ...]:
+    kinds = tuple(kind.strip().lower() for kind in argument.split(","))
+    if not set(kinds) <= set(WRITABLE):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(WRITABLE)}")
+    return kinds
+
+
+def _positive(argument: str) -> int:
+    if not argument.isdecimal() or int(argument) < 1:
+        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
+    return int(argument)
