@@ -3,10 +3,10 @@
 import argparse
 from collections.abc import Sequence
 
-from footgauge_service.commands import openapi, serve, size
+from footgauge_service.commands import measure, openapi, serve, size
 
 # Each keeps its heavy imports inside `run`, so that `--help` is instant.
-COMMANDS = (size, serve, openapi)
+COMMANDS = (measure, size, serve, openapi)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
