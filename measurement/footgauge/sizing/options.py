@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Discriminator, FailFast, Field, Tag
+from pydantic import Discriminator, Field, Tag
 
 from footgauge.errors import FootgaugeError
 from footgauge.sizing.chart import MAX_FITTINGS, MAX_ROWS, Chart
@@ -28,7 +28,7 @@ class SizingOptions(Input):
     system: System = Field("eu", description="The system of `fit` and `in_stock` when there is no chart")
     chart: _ChartOrName | None = Field(None, description="A chart, or the name of one that the service has loaded")
     chart_csv: str | None = Field(None, max_length=MAX_CSV_CHARS, description="A chart as the text of a CSV file")
-    in_stock: Annotated[list[Label], FailFast()] | None = Field(
+    in_stock: Annotated[list[Label], Field(fail_fast=True)] | None = Field(
         None,
         max_length=MAX_ROWS * MAX_FITTINGS,
         description='Labels on offer: "42" for every fitting, "42 wide" for one. Unstated: all',
