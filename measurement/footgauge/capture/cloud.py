@@ -1,15 +1,14 @@
 """A cloud or mesh to a Scan."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from footgauge.capture import units
 from footgauge.capture.content import Cloud, damaged
-from footgauge.capture.devices import sensor_for
 from footgauge.capture.options import Capture
 from footgauge.capture.scan import Scan
+from footgauge.capture.stated import axis_signs
 from footgauge.capture.surface import surface_samples
 from footgauge.errors import FootgaugeError
 
@@ -32,7 +31,7 @@ def cloud_scans(cloud: Cloud, capture: Capture) -> Iterator[Scan]:
         if triangles is None:  # Cameras write "no reading" as the origin; a mesh may really have a vertex there.
             valid &= (points[0] != 0) | (points[1] != 0) | (points[2] != 0)
     middle, spread = _middle_and_spread(points, valid)
-    flip = np.array([-1.0 if capture.mirrored else 1.0, 1.0, 1.0])
+    flip = axis_signs(capture)
 
     for unit in _plausible_units(spread, capture.unit):
         step_mm = units.mm_per_step(unit) * capture.scale_correction
@@ -52,10 +51,6 @@ def cloud_scans(cloud: Cloud, capture: Capture) -> Iterator[Scan]:
             np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0],
             eye_mm=((capture.camera_position or cloud.viewpoint) - origin) * step_mm * flip,
             eye_is_known=capture.camera_position is not None,
-            up=None if capture.up is None else flip * capture.up / math.hypot(*capture.up),
-            segmented=capture.segmented,
-            side=capture.side,
-            sensor=sensor_for(capture.device),
             format=cloud.format,
             unit=unit,
         )

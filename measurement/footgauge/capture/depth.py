@@ -9,7 +9,7 @@ import numpy as np
 from footgauge.capture import units
 from footgauge.capture.confidence import trusted
 from footgauge.capture.content import DepthImage
-from footgauge.capture.devices import has_fixed_unit, integer_unit, sensor_for
+from footgauge.capture.devices import has_fixed_unit, integer_unit
 from footgauge.capture.lens import depth_rays
 from footgauge.capture.options import Capture
 from footgauge.capture.scan import Scan
@@ -37,7 +37,6 @@ def image_scans(image: DepthImage, capture: Capture) -> Iterator[Scan]:
     elif values.dtype.kind == "f":
         with np.errstate(all="ignore"):
             values = values.astype(np.float32, copy=False)
-    flip = np.array([-1.0 if capture.mirrored else 1.0, 1.0, 1.0])
 
     for unit in _plausible_units(values, capture):
         step_mm = units.mm_per_step(unit)
@@ -60,10 +59,6 @@ def image_scans(image: DepthImage, capture: Capture) -> Iterator[Scan]:
             eye_mm=np.zeros(3),
             eye_is_known=True,
             look=np.array([0.0, 0.0, 1.0]),
-            up=None if capture.up is None else flip * capture.up / math.hypot(*capture.up),
-            segmented=capture.segmented,
-            side=capture.side,
-            sensor=sensor_for(capture.device),
             format=image.format,
             unit=unit,
             warnings=warnings,

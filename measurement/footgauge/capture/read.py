@@ -13,6 +13,7 @@ from footgauge.capture.limits import check_bytes
 from footgauge.capture.metadata.detect import read_metadata
 from footgauge.capture.options import Capture
 from footgauge.capture.scan import Scan
+from footgauge.capture.stated import with_stated
 from footgauge.errors import FootgaugeError
 
 
@@ -60,4 +61,4 @@ def read_scans(
             content = replace(content, confidence=read_confidence(confidence, *content.values.shape))
         scans = image_scans(replace(content, format="record3d") if is_record3d else content, capture)
     for scan in scans:
-        yield replace(scan, warnings=(*warnings, *scan.warnings))
+        yield with_stated(scan, capture, warnings)

@@ -5,8 +5,10 @@ import io
 import json
 from collections.abc import Iterable
 
+from footgauge.capture import units
 from footgauge.report import Measurements
 from footgauge.sizing.answer import Size
+from footgauge_service.commands.size import describe_size
 from footgauge_service.replies import MeasurementReply, Problem
 
 CSV_COLUMNS = (
@@ -57,19 +59,19 @@ def csv_line(cells: Iterable[object]) -> str:
 
 
 def as_table(name: str, reply: MeasurementReply) -> str:
-    size, capture = reply.size, reply.capture
+    capture = reply.capture
     lines = [f"{name}: {reply.side} foot", "", f"  {'':<20}{'mm':>6}   90% interval"]
     for measurement, estimate in reply.measurements:
         figures = f"{estimate.mm:6.1f}   {estimate.low_mm:5.1f} to {estimate.high_mm:5.1f}" if estimate else "     -"
         lines.append(f"  {measurement.replace('_', ' '):<20}{figures}")
     inferred = [part.replace("_", " ") for part, evidence in capture.parts if evidence == "inferred"]
-    unit = capture.unit if isinstance(capture.unit, str) else f"steps of {capture.unit * 1000:g} mm"
+    unit = units.describe(capture.unit)
     lines += [
         "",
-        f"  {_sizes(reply)}, Mondopoint {size.mondopoint}",
-        f"  {reply.fit.message}",
+        *(f"  {line}" for line in describe_size(reply)),
+        "",
         f"  Read as {capture.format} in {unit}." + (f" Not seen, so inferred: {', '.join(inferred)}." * bool(inferred)),
-        *(f"  Note: {note}" for note in reply.warnings + reply.sizing_notes),
+        *(f"  Warning: {warning}" for warning in reply.warnings),
     ]
     return "\n".join(map(printable, lines))
 
@@ -89,10 +91,3 @@ def as_complaint(name: str, problem: Problem) -> str:
 def printable(text: str) -> str:
     """Spell out control characters, which could otherwise steer a terminal or split a row."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-
-
-def _sizes(reply: MeasurementReply) -> str:
-    size, child = reply.size, reply.child_size
-    if child:
-        return f"EU {size.eu}, children's UK {child.uk}, children's US {child.us}"
-    return f"EU {size.eu}, UK {size.uk}, US men {size.us_men}, US women {size.us_women}"

@@ -96,7 +96,7 @@ def _measure(plan: Plan, job: Job) -> Outcome:
     model = _model(plan.model, plan.device)
     try:
         scan, sidecars = read_file(job.scan), find_sidecars(job.scan)
-        capture = plan.capture or parse_capture(sidecars.capture and read_file(sidecars.capture))
+        capture = plan.capture or parse_capture(read_file(sidecars.capture) if sidecars.capture else None)
         if capture.frame is None and plan.metadata is None:
             capture = capture.model_copy(update={"frame": sidecars.frame})
         with contextlib.redirect_stdout(sys.stderr):  # OpenEXR prints its complaints.

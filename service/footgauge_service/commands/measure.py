@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TextIO, get_args
 
 from footgauge.errors import FootgaugeError, ModelError
 from footgauge.outputs import OutputKind
+from footgauge_service.commands.size import add_sizing_flags, sizing_from_flags
 from footgauge_service.cpus import usable_cpus
 
 if TYPE_CHECKING:
@@ -29,10 +30,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument("--capture", metavar="FILE", help="how the scans were taken: a JSON file, or the JSON itself")
     parser.add_argument("--metadata", type=Path, metavar="FILE", help="an app's or camera's own calibration file")
     parser.add_argument("--confidence", type=Path, metavar="FILE", help="the scan's per-pixel confidence map")
-    parser.add_argument(
-        "--sizing", metavar="FILE", help="chart, stock and fit options: a JSON file, or the JSON itself"
-    )
-    parser.add_argument("--charts", type=Path, metavar="DIR", help="folder of size charts that --sizing can name")
+    parser.add_argument("--sizing", metavar="FILE", help="all the sizing options as JSON: a file, or the JSON itself")
     style = parser.add_mutually_exclusive_group()
     style.add_argument("--json", action="store_true", help="print the HTTP reply's fields, one line for each scan")
     style.add_argument("--csv", action="store_true", help="print a CSV row for each scan")
@@ -44,6 +42,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument("--jobs", type=_positive, metavar="N", help="scans at a time (default: one for each core)")
     parser.add_argument("--model", type=Path, metavar="FILE", help="ONNX model to use in place of the shipped one")
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto", help="where the network runs")
+    add_sizing_flags(parser)
     parser.set_defaults(run=run)
 
 
@@ -76,17 +75,20 @@ def _check_files(args: argparse.Namespace, jobs: list["Job"]) -> None:
 
 def _plan(args: argparse.Namespace) -> "Plan":
     from footgauge.capture.options import parse_capture
-    from footgauge.sizing import load_charts, parse_sizing
+    from footgauge.sizing import SizingOptions, parse_sizing
     from footgauge_service.batch.measuring import Plan, read_file
 
     def json_text(argument: str) -> bytes | str:
         return argument if argument.lstrip().startswith("{") else read_file(Path(argument))
 
+    flagged = sizing_from_flags(args)
+    if args.sizing and flagged != SizingOptions():
+        raise FootgaugeError("invalid_request", "give --sizing or the separate sizing options, not both")
     return Plan(
         capture=parse_capture(json_text(args.capture)) if args.capture else None,
         confidence=args.confidence and read_file(args.confidence),
         metadata=args.metadata and read_file(args.metadata),
-        sizing=parse_sizing(args.sizing and json_text(args.sizing), load_charts(args.charts)),
+        sizing=parse_sizing(json_text(args.sizing)) if args.sizing else flagged,
         model=args.model,
         device=args.device,
         outputs=tuple(kind for kind in args.write if kind != "preview"),
