@@ -1,1 +1,47 @@
-"""One depth scan of a foot in, a shoe size out."""
+"""One depth scan of a foot in, a shoe size out.
+
+>>> report = footgauge.measure("depth.png", {"device": "azure_kinect", "intrinsics": {...}})
+>>> report.size.eu, report.measurements.length.mm
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from footgauge.capture.options import Capture
+    from footgauge.errors import FootgaugeError, ModelError
+    from footgauge.mesh import FootMesh
+    from footgauge.pipeline import Report, load_model, measure
+    from footgauge.shape.model import Model
+    from footgauge.sizing import SizingOptions, recommend
+
+__all__ = [
+    "Capture",
+    "FootMesh",
+    "FootgaugeError",
+    "Model",
+    "ModelError",
+    "Report",
+    "SizingOptions",
+    "load_model",
+    "measure",
+    "recommend",
+]
+
+# Imported on first use, so that `footgauge --help` and the service's front process stay light.
+_MODULES = {
+    "capture.options": ["Capture"],
+    "errors": ["FootgaugeError", "ModelError"],
+    "mesh": ["FootMesh"],
+    "pipeline": ["Report", "load_model", "measure"],
+    "shape.model": ["Model"],
+    "sizing": ["SizingOptions", "recommend"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"footgauge.{module}"), name)
+        raise AttributeError(f"module 'footgauge' has no attribute {name!r}")

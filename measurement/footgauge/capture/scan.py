@@ -31,7 +31,7 @@ class Scan:
     up: np.ndarray | None = None  # (3,) Unit vector away from the floor.
     segmented: bool | None = None
     side: Side | None = None
-    sensor: Sensor = Sensor()  # noqa: RUF009 - frozen
+    sensor: Sensor = Sensor()
     format: str = "points"
     unit: str | float = "mm"  # As the reply states it: a name, or metres per step.
     warnings: tuple[str, ...] = ()

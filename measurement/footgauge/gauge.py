@@ -1,0 +1,149 @@
+"""From a scan to a measured foot: the stages in order, and the search over what the scan could mean."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from footgauge import verdict
+from footgauge.capture.scan import Scan
+from footgauge.errors import FootgaugeError
+from footgauge.scene.isolated import IsolatedFoot
+from footgauge.scene.room import feet_on, find_stages
+from footgauge.scene.segmented import lone_foot, lone_readings
+from footgauge.shape.attitude import find_up
+from footgauge.shape.complete import Completion, complete
+from footgauge.shape.evidence import Evidence, weigh
+from footgauge.shape.model import Model
+from footgauge.shape.reconstruct import Reconstruction, reconstruct
+from footgauge.tape.intervals import doubts, spreads_mm
+from footgauge.tape.measure import Tape, foot_frame, measure_aligned
+
+NO_FLOOR = "No floor was found. Stand on a flat, matt floor, and keep some of it in the picture all round the foot."
+
+
+@dataclass
+class Trace:
+    """What one measurement has done so far, for timings and the preview."""
+
+    seconds: dict[str, float] = field(default_factory=dict)
+    scan: Scan | None = None
+    foot: IsolatedFoot | None = None
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.seconds[stage] = self.seconds.get(stage, 0) + time.perf_counter() - start
+
+    def timed(self, stage: str, lazy: Iterable) -> Iterator:
+        """The items of `lazy`, with the time that they take to come booked to `stage`."""
+        items = iter(lazy)
+        while True:
+            with self.timing(stage):
+                item = next(items, None)
+            if item is None:
+                return
+            yield item
+
+
+@dataclass(frozen=True)
+class Gauged:
+    """A measured right foot; `found.side` says whether it was mirrored to make it one."""
+
+    scan: Scan
+    completion: Completion
+    found: Reconstruction
+    evidence: Evidence
+    vertices_mm: np.ndarray  # In the foot's own frame, which is `rotation @ p + shift_mm` of the floor's.
+    rotation: np.ndarray
+    shift_mm: np.ndarray
+    tape: Tape
+    doubts: np.ndarray
+    spreads_mm: Tape
+
+
+def gauge(scans: Iterable[Scan], model: Model, trace: Trace) -> Gauged:
+    """Measure the first reading of the upload that holds a foot: by unit, then by floor, then by what stands on it.
+
+    The search ends at the first thing that is a foot, so a badly seen one is refused and not swapped for the other.
+    """
+    refusal: FootgaugeError | None = None
+    first: tuple[Scan | None, IsolatedFoot | None] | None = None
+    for scan in trace.timed("read", scans):
+        trace.scan, trace.foot = scan, None
+        try:
+            return _gauge_scan(scan, model, trace)
+        except FootgaugeError as error:
+            if error.code not in ("no_foot", "no_floor"):
+                raise
+            refusal, first = refusal or error, first or (trace.scan, trace.foot)
+    assert refusal and first, "a reader yields a scan or raises"
+    trace.scan, trace.foot = first
+    raise refusal
+
+
+def _gauge_scan(scan: Scan, model: Model, trace: Trace) -> Gauged:
+    first = None
+    for foot in trace.timed("isolate", candidates(scan, model)):
+        trace.foot, first = foot, first or foot
+        try:
+            return gauge_foot(scan, foot, model, trace)
+        except FootgaugeError as error:
+            if error.detail != verdict.NO_FOOT:
+                raise
+    trace.foot = first
+    raise FootgaugeError("no_foot", verdict.NO_FOOT)
+
+
+def candidates(scan: Scan, model: Model) -> Iterator[IsolatedFoot]:
+    """Everything in a scan that might be the foot, likeliest first."""
+    stages = [] if scan.segmented else find_stages(scan)
+    for stage in stages:
+        yield from feet_on(stage, scan)
+    if scan.segmented is not False and not stages and (readings := lone_readings(scan)) is not None:
+        if foot := lone_foot(scan, readings, find_up(model, readings) if scan.up is None else scan.up):
+            yield foot
+    elif not stages and not scan.segmented:
+        raise FootgaugeError("no_floor", NO_FLOOR)
+
+
+def gauge_foot(scan: Scan, foot: IsolatedFoot, model: Model, trace: Trace) -> Gauged:
+    with trace.timing("complete"):
+        completion = complete(model, foot.points_mm)
+        verdict.check_subject(foot, completion)
+    with trace.timing("fit"):
+        found = reconstruct(model, foot, completion)
+        evidence = weigh(model.space, found.foot, found.fit)
+        verdict.check_fit(evidence)
+    with trace.timing("tape"):
+        gauged = taped(scan, completion, found, evidence, model)
+        verdict.check_size(gauged.tape, gauged.spreads_mm, evidence)
+    return gauged
+
+
+def taped(scan: Scan, completion: Completion, found: Reconstruction, evidence: Evidence, model: Model) -> Gauged:
+    shape, edges = found.fit.shape, model.space.topology.edges
+    own = model.space.own_vertices_mm(shape).astype(float)
+    own[:, 2] = np.maximum(own[:, 2], 0)
+    turn, shift = foot_frame(own, edges)
+    vertices, rotation = own @ turn.T + shift, turn @ shape.rotation.T
+    tape = measure_aligned(vertices, edges)
+    features = doubts(model.space, found, completion, evidence, tape)
+    spreads = spreads_mm(tape, features, model.completer.contract.calibration)
+    return Gauged(
+        scan,
+        completion,
+        found,
+        evidence,
+        vertices,
+        rotation,
+        shift - rotation @ shape.shift_mm,
+        tape,
+        features,
+        spreads,
+    )

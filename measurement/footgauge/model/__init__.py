@@ -1,0 +1,1 @@
+"""The shipped weights and shape model. MODEL_CARD.md describes them."""

@@ -1,0 +1,57 @@
+"""A picture of what was understood: depth in grey, the floor in blue and the chosen foot in orange."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from footgauge.capture.scan import Scan
+from footgauge.geometry import frame_with_z, moved, principal_axes
+from footgauge.scene.isolated import IsolatedFoot
+from footgauge.scene.planes import thinned
+from footgauge.scene.room import find_stages
+
+SIDE_PX = 400
+LEGEND_PX = 24
+MAX_POINTS = 400_000
+ON_FOOT_MM, ON_FLOOR_MM = 5.0, 5.0
+COLOURS = {"other": (225, 225, 225), "floor": (86, 160, 233), "chosen as the foot": (245, 150, 30)}
+
+
+def draw_preview(scan: Scan, foot: IsolatedFoot | None) -> bytes:
+    """A PNG: an image as its camera saw it, a cloud from above its floor."""
+    points = thinned(scan.points_mm, MAX_POINTS)
+    kinds = np.zeros(points.shape[1], np.intp)
+    up = None
+    if foot:
+        placed, up = moved(points, foot.rotation, foot.shift_mm), foot.rotation[2]
+        kinds[(np.abs(placed[2]) < ON_FLOOR_MM) & (foot.floor_sd_mm is not None)] = 1
+        kinds[np.isfinite(cKDTree(foot.points_mm).query(placed.T, distance_upper_bound=ON_FOOT_MM)[0])] = 2
+    elif not scan.segmented and (stages := find_stages(scan)):
+        up = stages[0].floor.normal
+        kinds[np.abs(stages[0].floor.heights(points)) < ON_FLOOR_MM] = 1
+    if scan.look is not None:
+        across, depth = points[:2] / points[2], points[2]
+    else:
+        seen = frame_with_z(principal_axes(points.T)[1][0] if up is None else -up) @ points
+        across, depth = seen[:2], seen[2]
+    image = Image.new("RGB", (SIDE_PX, SIDE_PX + LEGEND_PX))
+    image.paste(Image.fromarray(_painted(across, depth, kinds)))
+    for place, (label, colour) in zip((8, 70, 132), COLOURS.items(), strict=True):
+        ImageDraw.Draw(image).text((place, SIDE_PX + 6), label, fill=colour)
+    image.save(out := io.BytesIO(), "PNG")
+    return out.getvalue()
+
+
+def _painted(across: np.ndarray, depth: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    low, high = np.quantile(across, [0.002, 0.998], axis=1, keepdims=True)
+    pixels = (across - (low + high) / 2) * (SIDE_PX - 1) / max((high - low).max(), 1e-6) + SIDE_PX / 2
+    far_first = np.argsort(-depth)
+    far_first = far_first[((pixels >= 0) & (pixels < SIDE_PX)).all(0)[far_first]]
+    column, row = pixels[:, far_first].astype(np.intp)
+    shade = np.linspace(0.35, 1, len(far_first))[:, None]
+    canvas = np.zeros((SIDE_PX, SIDE_PX, 3), np.uint8)
+    canvas[row, column] = np.array(list(COLOURS.values()))[kinds[far_first]] * shade
+    return np.where(canvas.any(2, keepdims=True), canvas, ndimage.maximum_filter(canvas, (3, 3, 1)))

@@ -1,0 +1,1 @@
+"""The floor, the foot on it, and what the camera saw around it."""

@@ -1,0 +1,53 @@
+"""What a known camera position adds to a foot's points: its outline, and the space seen to be empty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from footgauge.capture.scan import Scan
+from footgauge.scene.outline import Outline, silhouette, trace_outline
+from footgauge.scene.picture import Picture, Viewpoint
+
+MAX_RAYS = 300_000
+MIN_RANGE_MM = 100.0
+HIDDEN_MM = 30.0
+# From where a cloud was really taken, no reading lies behind another, but for edges where the foot hides itself.
+MAX_HIDDEN_BACKGROUND = 0.01
+MAX_HIDDEN_FOOT = 0.04
+SMEAR_SPREADS = 1.2
+
+
+@dataclass(frozen=True)
+class Sight:
+    picture: Picture
+    outline: Outline
+    blur_mm: float
+
+
+def sight_of(
+    scan: Scan, viewpoint: Viewpoint, rays: np.ndarray, on_foot: np.ndarray, heights_mm: np.ndarray | None
+) -> tuple[Sight | None, np.ndarray]:
+    """The sight, or None if a guessed viewpoint proves wrong; and the rays whose depth is the foot's, unsmeared.
+
+    `heights_mm` are over the floor, or None for a foot that comes without one.
+    """
+    picture, cells = Picture.of_rays(viewpoint, rays, on_foot)
+    mask = silhouette(picture, cells[on_foot])
+    if not scan.eye_is_known:
+        interior = ndimage.minimum_filter(mask, 5).take(cells)
+        hidden = interior & (rays[2] - picture.depth_mm.take(cells) > HIDDEN_MM)
+        background = (hidden & ~on_foot).sum() if heights_mm is not None else 0
+        if background >= MAX_HIDDEN_BACKGROUND * interior.sum():
+            return None, on_foot
+        if hidden.sum() > MAX_HIDDEN_FOOT * interior.sum():
+            return None, on_foot
+    if heights_mm is None:
+        return Sight(picture, trace_outline(picture, mask, rays, cells, on_foot, None, 0), 0), on_foot
+    # Height over depth grows steadily toward the camera along every ray, and is zero on the floor.
+    rise = heights_mm * np.float32(viewpoint.distance_mm) / rays[2]
+    outline = trace_outline(picture, mask, rays, cells, on_foot, rise, scan.sensor.blur_px)
+    blur_mm = scan.sensor.blur_px * picture.spacing_mm
+    if smeared_cells := round(SMEAR_SPREADS * blur_mm / picture.pitch_mm):
+        on_foot = on_foot & ndimage.minimum_filter(mask, 2 * smeared_cells + 1).take(cells)
+    return Sight(picture, outline, blur_mm), on_foot

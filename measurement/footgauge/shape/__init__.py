@@ -1,0 +1,1 @@
+"""The shape model, its completion by the network, and its fit to a scan."""

@@ -1,0 +1,43 @@
+"""Which way is up, for a cloud of a foot alone that does not say."""
+
+import numpy as np
+
+from footgauge.errors import FootgaugeError
+from footgauge.scene.footprints import TOP_MM
+from footgauge.scene.isolated import MIRROR
+from footgauge.scene.segmented import stood_up
+from footgauge.scene.surface import GOLDEN, surface_points
+from footgauge.shape.complete import complete
+from footgauge.shape.model import Model
+
+DIRECTION_COUNT = 36  # Leaves no direction more than the 28 degrees from a trial that the network can right.
+FINALISTS = 3
+RIGHTINGS = 3
+MIN_POINTS = 60
+
+
+def find_up(model: Model, readings_mm: np.ndarray) -> np.ndarray:
+    """Try (3, n) readings at many attitudes, and let the network right the most foot-like."""
+    if not model.solvers or "log_error" not in model.completer.contract.scores:
+        raise FootgaugeError("invalid_request", "This model cannot stand a foot up by itself. Send `capture.up`.")
+    points = surface_points(readings_mm)[0].T
+    heights = np.linspace(-1, 1, 2 * DIRECTION_COUNT + 1)[1::2]
+    turns = 2 * np.pi * GOLDEN * np.arange(DIRECTION_COUNT)
+    directions = np.column_stack([np.sqrt(1 - heights**2) * f(turns) for f in (np.cos, np.sin)] + [heights])
+    trials = sorted((_righted(model, points, up) for up in directions), key=lambda trial: trial[0])[:FINALISTS]
+    for _ in range(RIGHTINGS):
+        trials = [_righted(model, points, up) for _, up in trials]
+    return min(trials, key=lambda trial: trial[0])[1]
+
+
+def _righted(model: Model, points_mm: np.ndarray, up: np.ndarray) -> tuple[float, np.ndarray]:
+    """How unlike a standing foot the points look with this `up`, and a better `up`."""
+    placed, rotation, _ = stood_up(points_mm, up)
+    low = placed.T[placed[2] < TOP_MM]
+    if len(low) < MIN_POINTS:
+        return np.inf, up
+    completion = complete(model, low)
+    left = completion.scores.get("left", 0) > 0
+    sole_normal = completion.shape(model, "left" if left else "right", upright=False).rotation[:, 2]
+    doubt = completion.scores["log_error"] - np.log(completion.chances["standing"] + 1e-9)
+    return float(doubt), (sole_normal * MIRROR if left else sole_normal) @ rotation

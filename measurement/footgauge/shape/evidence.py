@@ -1,0 +1,85 @@
+"""How well a fitted foot is borne out by its scan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footgauge.geometry import robust_sd
+from footgauge.scene.isolated import IsolatedFoot
+from footgauge.shape.fit import Fit
+from footgauge.shape.space import ShapeSpace
+
+# Lengths without a unit are shares of the foot's length.
+SUPPORT_MM = 3.0
+STRAY_MM = 4.0
+JUDGED_HEIGHT = 0.24  # A trouser leg or a sock's cuff may be anywhere above this.
+TRESPASS_MM = 15.0
+PROBES_MM = np.array([4.0, 8.0, 12.0, 16.0])
+PROBE_SIDEWAYS_MM = np.array([-8.0, -4.0, 0.0, 4.0, 8.0])
+
+
+@dataclass(frozen=True)
+class End:
+    """The heel or the toes."""
+
+    unseen: float  # How much of the length lies beyond the last reading.
+    cut_off: bool  # Nothing was read past it, so the foot may go on.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    seen: np.ndarray  # (v,) Vertices with a reading on or beside them.
+    residual_mm: float
+    stray_share: float  # Of the low readings: those that the surface does not explain.
+    trespass_share: float  # Of the surface: what lies where the camera saw empty space.
+    strangeness: float  # The shape's Mahalanobis distance from the mean foot.
+    heel: End
+    toes: End
+    inner_seen: float  # Share of the forefoot's inner edge.
+    outer_seen: float
+
+
+def weigh(space: ShapeSpace, foot: IsolatedFoot, fit: Fit) -> Evidence:
+    shape, depth, (x, y, z) = fit.shape, fit.depth, space.mean.T
+    touched = np.zeros(len(x), bool)
+    touched[depth.vertex[np.abs(depth.outward_mm) < SUPPORT_MM]] = True
+    start, end = space.topology.edges.T
+    neighbours = np.bincount(start, touched[end], len(x)) + np.bincount(end, touched[start], len(x))
+    seen = touched | (neighbours >= 2)
+    judged = fit.weights * (fit.points_mm[:, 2] < JUDGED_HEIGHT * shape.length_mm)
+    explained = judged[depth.reading[np.abs(depth.outward_mm) < STRAY_MM]].sum()
+    edge = (x > 0.55) & (x < 0.8) & (z > 0.02) & (z < 0.09)
+    return Evidence(
+        seen=seen,
+        residual_mm=robust_sd(depth.outward_mm),
+        stray_share=float(1 - explained / max(judged.sum(), 1e-6)),
+        trespass_share=_trespass(foot, fit),
+        strangeness=float(np.linalg.norm(shape.coefficients)),
+        heel=_end(space, foot, fit, touched, -1),
+        toes=_end(space, foot, fit, touched, 1),
+        inner_seen=float(seen[edge & (y > 0.12)].mean()),
+        outer_seen=float(seen[edge & (y < -0.12)].mean()),
+    )
+
+
+def _trespass(foot: IsolatedFoot, fit: Fit) -> float:
+    surface = fit.surface
+    if foot.sight is None or surface.facing is None:
+        return 0.0
+    low = surface.vertices_mm[:, 2] < JUDGED_HEIGHT * fit.shape.length_mm
+    clearance = foot.sight.picture.clearance_mm(surface.vertices_mm[low & (surface.facing > 0.4)])
+    return float(((clearance > TRESPASS_MM) & np.isfinite(clearance)).sum() / max(len(clearance), 1))
+
+
+def _end(space: ShapeSpace, foot: IsolatedFoot, fit: Fit, touched: np.ndarray, direction: int) -> End:
+    shape = fit.shape
+    low = space.mean[:, 2] < 0.2
+    vertices, forward = fit.surface.vertices_mm[low], direction * shape.rotation[:, 0]
+    reach = vertices @ forward
+    unseen = float(reach.max() - reach[touched[low]].max(initial=reach.min())) / shape.length_mm
+    if foot.sight is None or foot.floor_sd_mm is None:
+        return End(unseen, cut_off=False)
+    probes = vertices[reach.argmax()] + PROBES_MM[:, None, None] * forward
+    probes = probes + PROBE_SIDEWAYS_MM[:, None] * shape.rotation[:, 1]
+    read = np.isfinite(foot.sight.picture.clearance_mm(probes.reshape(-1, 3))).reshape(len(PROBES_MM), -1)
+    return End(unseen, cut_off=bool(read.mean(1).max() < 0.7))

@@ -1,0 +1,61 @@
+"""First guesses at the shape, for the fit to improve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footgauge.geometry import about_z
+from footgauge.shape.normalize import normalize
+from footgauge.shape.space import Shape, ShapeSpace
+
+LANDMARK_SD = 0.015  # Of the length. Wider than one point's error, since neighbours err together.
+ROUNDS = 2
+LENGTH_RANGE_MM = (60.0, 450.0)  # Keeps the arithmetic sound on things that are not feet.
+
+
+@dataclass(frozen=True)
+class LandmarkSolver:
+    """From an ordered completion to a shape, by one prepared least-squares solve."""
+
+    mean: np.ndarray  # (n, 3)
+    modes: np.ndarray  # (3n, k)
+    inverse: np.ndarray  # (k, 3n)
+
+    @classmethod
+    def prepare(cls, space: ShapeSpace, landmarks: list[int]) -> "LandmarkSolver":
+        modes = space.modes[landmarks].reshape(-1, space.mode_count)
+        inverse = np.linalg.inv(modes.T @ modes + LANDMARK_SD**2 * np.eye(space.mode_count)).astype("f4") @ modes.T
+        return cls(space.mean[landmarks], modes, inverse)
+
+    def solve(self, points_mm: np.ndarray, upright: bool) -> Shape:
+        """The shape whose landmarks lie nearest to `points_mm`; an `upright` one only turns about z."""
+        coefficients = np.zeros(len(self.inverse), np.float32)
+        for _ in range(ROUNDS):
+            own = self.mean + (self.modes @ coefficients).reshape(-1, 3)
+            length, rotation, shift = _similarity(own, points_mm, upright)
+            offsets = (points_mm - shift) @ rotation / length - self.mean
+            coefficients = self.inverse @ offsets.ravel().astype(np.float32)
+        return Shape(coefficients, length, rotation, shift)
+
+
+def _similarity(source: np.ndarray, target: np.ndarray, upright: bool) -> tuple[float, np.ndarray, np.ndarray]:
+    source_centre, target_centre = source.mean(0), target.mean(0)
+    source = source - source_centre
+    moments = (target - target_centre).T @ source
+    if upright:
+        rotation = about_z(np.arctan2(moments[1, 0] - moments[0, 1], moments[0, 0] + moments[1, 1]))
+    else:
+        u, _, vt = np.linalg.svd(moments)
+        rotation = u * [1, 1, np.linalg.det(u @ vt)] @ vt
+    scale = float(np.clip((rotation * moments).sum() / (source**2).sum(), *LENGTH_RANGE_MM))
+    shift = target_centre - scale * rotation @ source_centre
+    return scale, rotation, shift * [1, 1, 0] if upright else shift
+
+
+def from_extents(space: ShapeSpace, points_mm: np.ndarray) -> Shape:
+    """The mean foot, laid along the points and stretched to their length."""
+    turned, rotation, centre = normalize(points_mm, len(points_mm))
+    low = turned[turned[:, 2] <= np.median(turned[:, 2])]
+    (heel, right), (toe, left) = np.quantile(low[:, :2], [0.005, 0.995], axis=0)
+    length = float(np.clip(toe - heel, *LENGTH_RANGE_MM))
+    return Shape(np.zeros(space.mode_count), length, rotation.T, centre + rotation.T @ [heel, (left + right) / 2, 0])

@@ -1,0 +1,1 @@
+"""Sections of a mesh, the measurements taken from them, and their intervals."""

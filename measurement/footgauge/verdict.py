@@ -1,0 +1,81 @@
+"""Whether a reconstruction may be turned into a size. Each refusal tells a shopper what to do."""
+
+from footgauge.errors import FootgaugeError
+from footgauge.scene.isolated import IsolatedFoot
+from footgauge.shape.complete import Completion
+from footgauge.shape.evidence import Evidence
+from footgauge.tape.measure import Tape
+
+LENGTH_RANGE_MM = (105.0, 350.0)
+# Shares of the length, wider than any survey's extremes.
+WIDTH_RANGE, INSTEP_RANGE = (0.28, 0.5), (0.15, 0.36)
+MAX_SPACING_MM = 6.0  # Coarser rays than this miss a toe.
+MAX_DISTANCE_MM = 1300.0
+MIN_STANDING_CHANCE = 0.5
+SHOE_WARNING_CHANCE = 0.15
+MAX_RESIDUAL_MM = 2.5
+MAX_STRAY_SHARE = 0.12
+MAX_TRESPASS_SHARE = 0.06
+MAX_STRANGENESS = 22.0
+HEEL_SEEN, TOES_SEEN = 0.06, 0.04  # Shares of the length that may lie past the last reading.
+MAX_TOES_UNSEEN = 0.08
+MAX_LENGTH_SPREAD_MM = 4.0  # A 90% interval any wider spans more than two sizes.
+
+NO_FOOT = "No foot was found. Stand with bare or socked feet on a clear floor, and point the phone at one foot."
+MOVE_FOR_HEEL = "The heel is hidden. Move the phone to the side of the foot until the heel shows."
+MOVE_FOR_TOES = "The toes are hidden. Move the phone to the side of the foot until the toes show."
+NOT_STANDING = {
+    "other": ("no_foot", NO_FOOT),
+    "shoe": ("no_foot", "This looks like a shoe. Take it off, and scan your foot bare or in a thin sock."),
+    "heel_lifted": ("not_standing", "The heel looks lifted. Stand with your weight on the whole foot."),
+    "heel_covered": ("poor_view", "Something covers the heel. Roll your trouser leg up above the ankle."),
+}
+
+
+def check_subject(foot: IsolatedFoot, completion: Completion) -> None:
+    """Refuse, before any fitting, what is too far to measure or is not a standing foot."""
+    chances = completion.chances
+    if (sight := foot.sight) and chances["other"] < MIN_STANDING_CHANCE:
+        coarse = foot.floor_sd_mm is not None and sight.picture.spacing_mm > MAX_SPACING_MM
+        if coarse or sight.picture.viewpoint.distance_mm > MAX_DISTANCE_MM:
+            raise FootgaugeError("too_far", "The foot is too far away. Hold the phone about half a metre from it.")
+    if chances.pop("standing") < MIN_STANDING_CHANCE:
+        raise FootgaugeError(*NOT_STANDING[max(chances, key=chances.__getitem__)])
+
+
+def check_fit(evidence: Evidence) -> None:
+    """Refuse a surface that is cut off, or that does not explain the scan."""
+    for end, advice in ((evidence.toes, "The toes are"), (evidence.heel, "The heel is")):
+        if end.cut_off:
+            raise FootgaugeError("foot_cut_off", f"{advice} out of the picture. Move back until the whole foot shows.")
+    if evidence.strangeness > MAX_STRANGENESS or evidence.residual_mm > MAX_RESIDUAL_MM:
+        raise FootgaugeError("no_foot", NO_FOOT)
+    if evidence.stray_share > MAX_STRAY_SHARE or evidence.trespass_share > MAX_TRESPASS_SHARE:
+        raise FootgaugeError(
+            "poor_view", "The foot's outline is unclear. Leave a hand's width of clear floor around it and scan again."
+        )
+    if evidence.toes.unseen > MAX_TOES_UNSEEN:
+        raise FootgaugeError("poor_view", MOVE_FOR_TOES)
+
+
+def check_size(tape: Tape, spreads_mm: Tape, evidence: Evidence) -> None:
+    """Refuse measurements that no foot has, or that are too uncertain to choose a size by."""
+    ranges = zip(
+        (tape.length, tape.width / tape.length, tape.instep_height / tape.length),
+        (LENGTH_RANGE_MM, WIDTH_RANGE, INSTEP_RANGE),
+        strict=True,
+    )
+    if not all(low < value < high for value, (low, high) in ranges):
+        raise FootgaugeError("no_foot", NO_FOOT)
+    if not spreads_mm.length < MAX_LENGTH_SPREAD_MM:
+        if evidence.heel.unseen > HEEL_SEEN:
+            raise FootgaugeError("poor_view", MOVE_FOR_HEEL)
+        if evidence.toes.unseen > TOES_SEEN:
+            raise FootgaugeError("poor_view", MOVE_FOR_TOES)
+        raise FootgaugeError("poor_view", "The scan is unclear. Hold the phone still, closer, at the side of the foot.")
+
+
+def subject_warnings(completion: Completion) -> list[str]:
+    if completion.chances["shoe"] > SHOE_WARNING_CHANCE:
+        return ["This may be a shoe or a very thick sock, which would make the size too large."]
+    return []

@@ -1,0 +1,47 @@
+"""What the network is asked to get right."""
+
+import torch
+from torch.nn import functional
+
+from footgauge.shape.subjects import SUBJECTS
+from footgauge_export import chamfer_l1
+from footgauge_export.chamfer import one_way_l1
+from footgauge_export.network import Completion
+from footgauge_training.batches import SCALE_MM, Batch
+
+OFF_SURFACE_WEIGHT = 2.0  # Sliding along the skin changes no measurement; leaving it does.
+COARSE_WEIGHT = 0.15
+TYPICAL_ERROR_MM = 4.0
+
+
+def correspondence_loss(completion: Completion, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
+    """The loss of an ordered network, and each standing foot's mean error in mm."""
+    subject_logits, (left, log_error, tilt) = (
+        completion.scores[:, : len(SUBJECTS)],
+        completion.scores.T[len(SUBJECTS) :],
+    )
+    is_foot = (batch.subject != SUBJECTS.index("other")).float()
+    standing = batch.subject == SUBJECTS.index("standing")
+    miss = (completion.stages[-1] - batch.target) * SCALE_MM
+    error = miss.norm(dim=2).mean(1)
+    shape = error + OFF_SURFACE_WEIGHT * (miss * batch.normals).sum(2).abs().mean(1)
+    for stage in completion.stages[:-1]:
+        parents = batch.target.unflatten(1, (stage.shape[1], -1)).mean(2)
+        shape = shape + COARSE_WEIGHT * SCALE_MM * (stage - parents).norm(dim=2).mean(1)
+    # Views that cannot be completed well would otherwise drown the ones that give a size.
+    emphasis = torch.where(standing, 1.0, 0.2) * (TYPICAL_ERROR_MM / (TYPICAL_ERROR_MM + error.detach())).sqrt()
+    per_foot = (
+        emphasis * shape / TYPICAL_ERROR_MM
+        + 0.5 * functional.binary_cross_entropy_with_logits(left, batch.left, reduction="none")
+        + 0.3 * (log_error - error.detach().log()).abs()
+        + (tilt - batch.tilt).abs()
+    )
+    return (is_foot * per_foot).mean() + functional.cross_entropy(subject_logits, batch.subject), error[standing]
+
+
+def chamfer_loss(completion: Completion, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
+    """The loss of the published SnowflakeNet, for an unordered network, and its last stage's distance in mm."""
+    standing = batch.subject == SUBJECTS.index("standing")
+    distances = [chamfer_l1(stage[standing], batch.target[standing]) for stage in completion.stages]
+    kept = one_way_l1(batch.points[standing], completion.stages[-1][standing])
+    return torch.stack([*distances, kept]).sum() * SCALE_MM / TYPICAL_ERROR_MM, SCALE_MM * distances[-1][None]

@@ -1,0 +1,1 @@
+"""Generated feet that share one topology."""

@@ -1,0 +1,43 @@
+"""Feet of every size and shape, drawn around a template."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from footgauge.shape.topology import Topology
+from footgauge.tape.measure import aligned
+from footgauge_training.population.variation import varied
+from footgauge_training.scans import Foot
+
+DATA = Path(__file__).parent.parent / "data"
+POOLED_TEMPLATE = DATA / "pooled_foot.npz"
+ARTIST_TEMPLATE = DATA / "makehuman_foot.npz"
+LENGTH_RANGE_MM = (115.0, 340.0)
+ADULT_SHARE, ADULT_MEAN_MM, ADULT_SD_MM = 0.6, 260.0, 24.0
+CHILD_WIDENING = 0.07  # A toddler's foot is this much wider for its length than an adult's, and as much taller.
+
+
+def save_template(path: Path, template: Foot) -> None:
+    np.savez_compressed(path, vertices_mm=template.vertices_mm.astype("f4"), faces=template.faces.astype("u2"))
+
+
+class Population:
+    def __init__(self, template: Path = POOLED_TEMPLATE) -> None:
+        with np.load(template) as stored:
+            self.template = Foot(stored["vertices_mm"].astype(float), stored["faces"].astype(int))
+        self.topology = Topology(self.template.faces)
+
+    @cached_property
+    def _unit_template(self) -> np.ndarray:
+        return self.template.vertices_mm / self.template.tape().length
+
+    def draw(self, rng: np.random.Generator, length_mm: float | None = None) -> Foot:
+        """A right foot in its own frame."""
+        if length_mm is None:
+            adult = rng.random() < ADULT_SHARE
+            length_mm = rng.normal(ADULT_MEAN_MM, ADULT_SD_MM) if adult else rng.uniform(*LENGTH_RANGE_MM)
+        stoutness = 1 + CHILD_WIDENING * rng.random() * np.interp(length_mm, [120, 230], [1, 0])
+        vertices = varied(self._unit_template, self.topology, rng) * length_mm * [1, stoutness, stoutness]
+        vertices = aligned(vertices, self.topology.edges)
+        return Foot(vertices * length_mm / vertices[:, 0].max(), self.template.faces)

@@ -1,0 +1,41 @@
+"""A training run's folder. Every step leaves whole files there, so an interrupted run carries on."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @property
+    def shards(self) -> Path:
+        return self.folder / "examples"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / "checkpoint.pt"
+
+    @property
+    def model(self) -> Path:
+        """A folder that `--model` takes: the network and the shape model."""
+        return self.folder / "model"
+
+
+def in_parallel(work: Callable[..., T], jobs: Iterable[tuple[Any, ...]], workers: int, label: str) -> list[T]:
+    """`work(*job)` for each job, in order, on one-threaded processes and with a progress bar."""
+    jobs = list(jobs)
+    if workers == 1:
+        return [work(*job) for job in tqdm(jobs, desc=label, disable=None)]
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        return list(tqdm(pool.map(work, *zip(*jobs, strict=True)), desc=label, total=len(jobs), disable=None))

@@ -1,0 +1,1 @@
+"""Rooms, cameras and the faults of depth sensors."""
