@@ -28,7 +28,7 @@ class Settings:
 
     host: str = _setting("127.0.0.1", "ADDRESS", "Address to listen on. Beyond loopback it needs keys or a gateway")
     port: int = _setting(8000, "N", "Port to listen on; 0 takes a free one", ge=0, le=65535)
-    model: Path | None = _setting(None, "FILE", "ONNX model to serve in place of the shipped one")
+    model: Path | None = _setting(None, "FILE", "ONNX file or model folder to serve in place of the shipped one")
     device: Literal["auto", "cpu", "cuda"] = _setting("auto", "auto|cpu|cuda", "Where the network runs")
     charts: Path | None = _setting(None, "DIR", "Folder of size charts that requests can name")
 
