@@ -9,13 +9,12 @@ from shapely import MultiPoint
 from footgauge.mesh import FootMesh
 from footgauge.outputs.outlines import border_loops, crossings, facing
 from footgauge.report import Estimate, Measurements
+from footgauge.tape.measure import BALL_STATION, CROSS_WIDTH_HEIGHT, FOOT_HEIGHT, HEEL_STATION, INSTEP_STATION
 
 # The page's own units. Every foot is drawn equally long, so that the lettering reads on a phone.
 PAGE_WIDTH = 400
 FOOT_LENGTH = 290
 GAP = 34
-HEEL, INSTEP, BALL = 0.15, 0.55, 0.70  # Stations, as shares of the length.
-LOW_BAND = 0.2  # Of the length; the leg is above it.
 
 INK, SEEN, INFERRED, SEEN_LINE = "#1d2b33", "#8fcbdb", "#f1efea", "#14738c"
 THIN = f'fill="none" stroke="{INK}" stroke-width=".4"'
@@ -83,7 +82,7 @@ def _surface(mesh: FootMesh, view: _View, length_mm: float) -> list[str]:
     whole, seen = (
         [points[loop] for loop in border_loops(mesh.faces[which])] for which in (near, near & _seen_faces(mesh))
     )
-    ball = view(crossings(mesh.vertices_mm, mesh.faces, BALL * length_mm)[1]).reshape(-1, 2)
+    ball = view(crossings(mesh.vertices_mm, mesh.faces, BALL_STATION * length_mm)[1]).reshape(-1, 2)
     return [
         _path(whole, f'fill="none" stroke="{INK}" stroke-width="2.2"'),  # The fill then hides all but the silhouette.
         _path(whole, 'class="inferred" fill="url(#inferred)"'),
@@ -94,12 +93,12 @@ def _surface(mesh: FootMesh, view: _View, length_mm: float) -> list[str]:
 
 def _widths(mesh: FootMesh, measurements: Measurements, above: _View) -> Iterable[str]:
     length_mm, vertices = measurements.length.mm, mesh.vertices_mm
-    heel = crossings(vertices, mesh.faces, HEEL * length_mm)[1].reshape(-1, 3)
+    heel = crossings(vertices, mesh.faces, HEEL_STATION * length_mm)[1].reshape(-1, 3)
     for name, estimate, points_mm, at in (
-        ("heel", measurements.heel_width, heel[heel[:, 2] < HEEL * length_mm], -0.07),
+        ("heel", measurements.heel_width, heel[heel[:, 2] < CROSS_WIDTH_HEIGHT * length_mm], -0.07),
         ("width", measurements.width, vertices[vertices[:, 0] > length_mm / 2], 1.07),
     ):
-        low = above(points_mm[points_mm[:, 2] < LOW_BAND * length_mm])
+        low = above(points_mm[points_mm[:, 2] < FOOT_HEIGHT * length_mm])
         ends = low[[low[:, 1].argmin(), low[:, 1].argmax()]]
         yield from _upright_dimension(ends, above([at * length_mm, 0, 0])[0], _figure(name, estimate))
 
@@ -110,14 +109,14 @@ def _length_and_instep(measurements: Measurements, side: _View) -> Iterable[str]
     yield _path([[(x, y - 10), (x, y + 20)] for x, y in (heel, toe)], THIN)
     yield _dimension_line(*((x, y + 14) for x, y in (heel, toe)))
     yield _text((PAGE_WIDTH / 2, heel[1] + 28), _figure("length", measurements.length))
-    ends = np.array([side([INSTEP * length_mm, 0, instep.mm]), heel])
+    ends = np.array([side([INSTEP_STATION * length_mm, 0, instep.mm]), heel])
     yield from _upright_dimension(ends, side([1.07 * length_mm, 0, 0])[0], _figure("instep", instep))
 
 
 def _ball_section(
     mesh: FootMesh, measurements: Measurements, right: np.ndarray, up: np.ndarray, top: float
 ) -> tuple[list[str], float]:
-    cut, segments_mm = crossings(mesh.vertices_mm, mesh.faces, BALL * measurements.length.mm)
+    cut, segments_mm = crossings(mesh.vertices_mm, mesh.faces, BALL_STATION * measurements.length.mm)
     view = _View.placed(right, up, segments_mm.reshape(-1, 3), 0.3 * PAGE_WIDTH, top)
     segments, seen = view(segments_mm), _seen_faces(mesh)[cut]
     tape = np.array(MultiPoint(segments.reshape(-1, 2)).convex_hull.exterior.coords)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 
 import numpy as np
+from trimesh import Trimesh
+from trimesh.intersections import mesh_plane
 
 
 def facing(points: np.ndarray, faces: np.ndarray) -> np.ndarray:
@@ -29,8 +31,6 @@ def border_loops(faces: np.ndarray) -> list[list[int]]:
 
 def crossings(vertices: np.ndarray, faces: np.ndarray, x: float) -> tuple[np.ndarray, np.ndarray]:
     """The indices of the faces that the plane at x cuts, and the (k, 2, 3) segment across each."""
-    behind = vertices[faces, 0] < x
-    cut_edges = behind != np.roll(behind, -1, axis=1)
-    starts, ends = vertices[faces[cut_edges]], vertices[np.roll(faces, -1, axis=1)[cut_edges]]
-    points = starts + (ends - starts) * (x - starts[:, :1]) / (ends[:, :1] - starts[:, :1])
-    return np.flatnonzero(cut_edges.any(axis=1)), points.reshape(-1, 2, 3)
+    surface = Trimesh(vertices, faces, process=False)
+    segments, cut = mesh_plane(surface, (1, 0, 0), (x, 0, 0), return_faces=True)
+    return cut, segments
