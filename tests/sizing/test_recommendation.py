@@ -74,8 +74,8 @@ def test_a_sock_adds_twice_its_thickness():
 @pytest.mark.parametrize(
     ("in_stock", "label", "words"),
     [
-        (["42,5", 43], "42.5", "fits"),
-        (["42 ½"], "42.5", "fits"),
+        (["42,5", 43], "42.5", "best match"),
+        (["42 ½"], "42.5", "best match"),
         (["41", "43.0"], "43", "a little roomy"),
         (["42"], "42", "a little snug"),
         (["41", "44"], None, "42.5 is out of stock"),
@@ -98,8 +98,8 @@ def test_stock_can_be_in_another_system():
 @pytest.mark.parametrize(
     ("foot", "in_stock", "words"),
     [
-        ({"length_mm": 270, "width_mm": 97}, None, "Size 44 narrow fits"),
-        ({"length_mm": 270, "width_mm": 97}, ["44 Regular"], "Size 44 regular fits"),
+        ({"length_mm": 270, "width_mm": 97}, None, "Size 44 narrow is the best match"),
+        ({"length_mm": 270, "width_mm": 97}, ["44 Regular"], "Size 44 regular is the best match"),
         ({"length_mm": 270, "width_mm": 106}, ["44 narrow"], "Nothing fits: the sizes of the right length"),
         ({"length_mm": 270, "width_mm": 120}, None, "Nothing fits: the sizes of the right length"),
         ({"length_mm": 310}, None, "Nothing fits: the foot is too long"),

@@ -21,7 +21,7 @@ def test_a_saved_measurement_is_sized_by_a_chart(tmp_path, capsys):
     assert main(["size", str(saved), "--chart", BOOT]) == 0
     assert capsys.readouterr().out.splitlines()[:2] == [
         "EU 40  UK 7  US men 8  US women 9  Mondopoint 255",
-        "example-boot: Size 41 1/3 fits.",
+        "example-boot: Size 41 1/3 is the best match.",
     ]
 
 

@@ -61,7 +61,7 @@ class ChartRow(Input):
 class Chart(Input):
     """Sizes in order of length."""
 
-    version: Literal[1] = Field(1, description="Of this format")
+    version: int = Field(1, ge=1, le=1, description="Of this format")
     name: Label = "chart"
     unit: Literal["mm", "cm", "in"] = "mm"
     rounding: Literal["nearest", "up"] = Field("nearest", description="For a foot between two rows' lengths")

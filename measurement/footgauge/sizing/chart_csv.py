@@ -45,7 +45,7 @@ def read_chart_csv(text: str, name: str) -> Chart:
         if len(text) > MAX_CSV_CHARS:
             raise ValueError(f"it is over {MAX_CSV_CHARS:,} characters")
         table, header_at = _split(text.removeprefix("\ufeff"))
-        settings = {"name": name} | dict(_settings(table[:header_at]))
+        settings: dict[str, Any] = {"name": name} | dict(_settings(table[:header_at]))
         unit = _UNITS.get(settings.pop("unit", "mm").lower())
         if unit is None:
             raise ValueError("its unit must be mm, cm or in")
@@ -77,12 +77,11 @@ def _split(text: str) -> tuple[list[list[str]], int]:
     raise ValueError('no header was found; it needs the columns "Size" and "Foot length (mm)", or (cm) or (in)')
 
 
-def _settings(rows: list[list[str]]) -> Iterator[tuple[str, Any]]:
+def _settings(rows: list[list[str]]) -> Iterator[tuple[str, str]]:
     for row in rows:
         cells = [cell for cell in row if cell]
         if len(cells) == 2 and (key := re.sub(r"\W+", "_", cells[0].lower()).strip("_")) in SETTINGS:
-            value = cells[1] if key == "name" else cells[1].lower().replace(",", ".")
-            yield key, 1 if (key, value) == ("version", "1") else value
+            yield key, cells[1] if key == "name" else cells[1].replace(",", ".")
 
 
 def _columns(header: list[str]) -> list[_Column]:

@@ -71,7 +71,7 @@ def choose(ladder: Ladder, source: str, wearer: Wearer, in_stock: Sequence[str] 
         fit.status = "between_sizes"
         fit.message = f"Between sizes: take {_named(best)}, or {_named(runner_up)} for a {other} fit."
     else:
-        fit.message = f"Size {_named(best)} fits."
+        fit.message = f"Size {_named(best)} is the best match."
     return fit
 
 

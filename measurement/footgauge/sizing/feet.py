@@ -19,7 +19,8 @@ _REPLY_KEYS = {*MeasuredFoot.model_fields, *Recommendation.model_fields, "output
 class Foot(Input):
     """A standing foot, in millimetres."""
 
-    length_mm: float = Field(examples=[270])
+    # The limits are only stated here; the check below enforces them, with a hint about units.
+    length_mm: float = Field(json_schema_extra={"minimum": MIN_LENGTH_MM, "maximum": MAX_LENGTH_MM})
     length_low_mm: float | None = Field(None, description="With length_high_mm, the 90% interval")
     length_high_mm: float | None = None
     width_mm: float | None = None
