@@ -78,7 +78,7 @@ function showSize({ side, size, child_size: child, fit, warnings, sizing_notes: 
 function showMeasurements({ measurements, width_profile: profile, capture }) {
   const rows = Object.entries(MEASUREMENTS).filter(([name]) => measurements[name]).map(([name, title]) => {
     const { mm, low_mm: low, high_mm: high } = measurements[name];
-    return row(title, mm.toFixed(1), `${low.toFixed(1)} – ${high.toFixed(1)}`);
+    return row(title, mm.toFixed(1), `${low.toFixed(1)}–${high.toFixed(1)}`);
   });
   byId("measurements").replaceChildren(...rows);
   byId("width").textContent = profile

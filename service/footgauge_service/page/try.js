@@ -38,8 +38,9 @@ async function partOf(file) {
   if (/\.json$/i.test(file.name)) {
     if (file.size > MAX_JSON_BYTES) return "metadata";
     const known = (await schemas).Capture.properties;
-    const keys = Object.keys(parseObject(await file.text(), file.name));
-    return keys.every((key) => key in known) && !Array.isArray(JSON.parse(await file.text()).intrinsics) ? "capture" : "metadata";
+    const content = parseObject(await file.text(), file.name);
+    const isCapture = Object.keys(content).every((key) => key in known) && !Array.isArray(content.intrinsics);
+    return isCapture ? "capture" : "metadata";
   }
   if (/metadata|camera_matrix|odometry|\.ya?ml$/i.test(file.name)) return "metadata";
   return /(^|[^a-z])conf(idence)?([^a-z]|$)/i.test(file.name) ? "confidence" : "scan";
