@@ -14,4 +14,4 @@ lock() {
 echo hatchling | lock build - "$@"
 lock cpu pyproject.toml "$@"
 # The two builds of ONNX Runtime overwrite each other's files, so one takes the other's place.
-echo 'onnxruntime-gpu[cuda,cudnn]' | lock gpu pyproject.toml - --no-emit-package onnxruntime "$@"
+echo 'onnxruntime-gpu[cuda,cudnn]' | lock cuda pyproject.toml - --no-emit-package onnxruntime "$@"

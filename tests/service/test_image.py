@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from serving import ROOT
 
 
-@pytest.mark.parametrize(("variant", "runtime"), [("cpu", "onnxruntime"), ("gpu", "onnxruntime-gpu")])
+@pytest.mark.parametrize(("variant", "runtime"), [("cpu", "onnxruntime"), ("cuda", "onnxruntime-gpu")])
 def test_the_lock_meets_the_projects_requirements(variant, runtime):
     lock = (ROOT / "docker" / "requirements" / f"{variant}.txt").read_text()
     pins = dict(re.findall(r"^([\w.-]+)==(\S+)", lock, re.MULTILINE))
