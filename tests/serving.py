@@ -21,6 +21,7 @@ FOOTGAUGE = str(Path(sys.executable).with_name("footgauge"))
 ROOT = Path(__file__).parents[1]
 SCANS = ROOT / "examples" / "scans"
 PATIENCE_S = 120  # Only a failure waits this long.
+DEFAULT_FLAGS = ("--workers", "1", "--queue-timeout-s", str(PATIENCE_S))  # A busy test machine is not overload.
 
 
 def wait_until(condition):
@@ -71,7 +72,7 @@ class Service:
 def service_process(*flags, env=None) -> Iterator[Service]:
     """Start the service with one worker, unless `flags` say otherwise, and yield it once it is ready."""
     with tempfile.TemporaryDirectory() as folder, (log_path := Path(folder, "service.log")).open("wb") as log:
-        command = [FOOTGAUGE, "serve", "--port", "0", "--workers", "1", *map(str, flags)]
+        command = [FOOTGAUGE, "serve", "--port", "0", *DEFAULT_FLAGS, *map(str, flags)]
         process = subprocess.Popen(command, env=clean_environment(env), stdout=log, stderr=log)
         service = Service(process, log_path)
         try:

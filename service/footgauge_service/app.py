@@ -8,6 +8,7 @@ from starlette.middleware.cors import CORSMiddleware
 
 from footgauge.sizing import Chart
 from footgauge_service.access import AccessMiddleware
+from footgauge_service.connections import LingerMiddleware
 from footgauge_service.intake import IntakeMiddleware
 from footgauge_service.keys import ApiKey
 from footgauge_service.metrics import Metrics
@@ -31,7 +32,7 @@ class Application(FastAPI):
 def create_app(
     settings: Settings, keys: dict[str, ApiKey], charts: dict[str, Chart], pool: WorkerPool, metrics: Metrics
 ) -> FastAPI:
-    middleware = [Middleware(ObserveMiddleware, metrics)]
+    middleware = [Middleware(LingerMiddleware), Middleware(ObserveMiddleware, metrics)]
     if settings.origins:
         middleware.append(_cors(settings.origins))
     if keys:

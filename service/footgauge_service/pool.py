@@ -6,6 +6,7 @@ The standard process pools fail every pending job when one process dies, and can
 import asyncio
 import contextlib
 import logging
+import math
 import os
 import pickle
 import sys
@@ -28,6 +29,7 @@ WORKER_ENVIRONMENT = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 RESTART_PAUSE_S = 1.0  # Between tries, when a replacement cannot start.
+REPLACEMENT_WAIT_S = 10.0  # Extra time in the queue, so that a lost worker costs no request but its own.
 WORKER_LOST = (asyncio.IncompleteReadError, ConnectionError)
 
 
@@ -73,6 +75,7 @@ class WorkerPool:
         self._warm: set[Worker] = set()
         self._idle: list[Worker] = []
         self._waiting: deque[asyncio.Future[Worker]] = deque()
+        self._whole_since_s = math.inf  # When the last missing worker became warm.
         self._keepers: list[asyncio.Task[None]] = []
         metrics.queue_depth.set_function(lambda: len(self._waiting))
         metrics.workers.set_function(lambda: self.warm_workers)
@@ -103,7 +106,7 @@ class WorkerPool:
 
     async def measure(self, content_type: str, body: Sequence[bytes]) -> Answer:
         queued_s = time.perf_counter()
-        worker = await self._claim()
+        worker = await self._claim(queued_s)
         self._metrics.stage_seconds.labels("queue").observe(time.perf_counter() - queued_s)
         try:
             async with asyncio.timeout(self._settings.scan_timeout_s):
@@ -125,13 +128,15 @@ class WorkerPool:
             log(logging.ERROR, "scan failed", exception=answer.exception)
         return answer
 
-    async def _claim(self) -> Worker:
+    async def _claim(self, queued_s: float) -> Worker:
         self.check_room()
         if self._idle:
             return self._idle.pop()  # The last one used has the warmest caches.
         turn: asyncio.Future[Worker] = asyncio.get_running_loop().create_future()
         self._waiting.append(turn)
         await asyncio.wait([turn], timeout=self._settings.queue_timeout_s)
+        if self._whole_since_s > queued_s:
+            await asyncio.wait([turn], timeout=REPLACEMENT_WAIT_S)
         if not turn.done():
             self._waiting.remove(turn)
             raise FootgaugeError("overloaded", "No worker came free in time; try again shortly.")
@@ -157,6 +162,8 @@ class WorkerPool:
             raise loaded
         self.model = loaded
         self._warm.add(worker)
+        if self.warm_workers == self.size:
+            self._whole_since_s = time.perf_counter()
         self._release(worker)
         log(logging.INFO, "worker ready", pid=worker.process.pid)
         return worker
@@ -181,6 +188,7 @@ class WorkerPool:
         exit_status = await worker.process.wait()
         self._running.discard(worker)
         self._warm.discard(worker)
+        self._whole_since_s = math.inf
         if worker in self._idle:
             self._idle.remove(worker)
         return exit_status

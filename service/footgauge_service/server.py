@@ -16,7 +16,7 @@ from footgauge_service.connections import DeadlineProtocol
 from footgauge_service.keys import ApiKey, load_keys
 from footgauge_service.logs import configure_logging, log
 from footgauge_service.metrics import Metrics
-from footgauge_service.pool import WorkerPool
+from footgauge_service.pool import REPLACEMENT_WAIT_S, WorkerPool
 from footgauge_service.settings import Settings, SettingsError
 
 
@@ -55,7 +55,7 @@ async def _run(settings: Settings, keys: dict[str, ApiKey], charts: dict[str, Ch
     def build_server() -> Server:
         from footgauge_service.app import create_app
 
-        longest_request_s = settings.upload_timeout_s + settings.queue_timeout_s + settings.scan_timeout_s
+        longest_wait_s = settings.upload_timeout_s + settings.queue_timeout_s + REPLACEMENT_WAIT_S
         config = uvicorn.Config(
             create_app(settings, keys, charts, pool, metrics),
             http=DeadlineProtocol,
@@ -67,7 +67,7 @@ async def _run(settings: Settings, keys: dict[str, ApiKey], charts: dict[str, Ch
             server_header=False,
             timeout_keep_alive=settings.idle_timeout_s,
             timeout_lame_duck=settings.drain_s,
-            timeout_graceful_shutdown=math.ceil(longest_request_s),
+            timeout_graceful_shutdown=math.ceil(longest_wait_s + settings.scan_timeout_s),
         )
         return Server(config, pool)
 

@@ -1,5 +1,8 @@
 """Keys, tokens, rate limits and CORS."""
 
+import urllib.error
+import urllib.request
+
 import jwt
 import pytest
 
@@ -30,6 +33,12 @@ def test_other_credentials_are_refused(guarded, header):
 def test_the_unauthorised_are_refused_before_they_send_a_body(guarded):
     with begin_upload(guarded.url, 1_000_000) as connection:
         assert_problem(read_reply(connection), 401, "unauthorized")
+
+
+def test_a_client_that_sends_everything_before_it_reads_still_sees_the_refusal(guarded):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))  # It sends `Connection: close`.
+    with pytest.raises(urllib.error.HTTPError, match="401"):
+        opener.open(f"{guarded.url}/v1/measurements", bytes(30_000_000))
 
 
 def test_probes_and_the_spec_need_no_key(guarded):

@@ -10,6 +10,7 @@ import trimesh
 from PIL import Image
 
 import footgauge
+from footgauge_service.answering import answer
 from serving import SCANS, assert_problem, post_sample
 
 ROUTE = "/v1/measurements"
@@ -108,6 +109,12 @@ def test_no_damage_to_a_request_meets_a_bug(service, http):
         reply = http.post(ROUTE, content=body, headers={b"Content-Type": content_type.partition(b"\r")[0].strip()})
         assert reply.is_client_error and reply.json()["action"] == "fix_request", request
     assert service.metric("footgauge_scan_failures_total") == 0
+
+
+def test_a_bug_gives_no_size_and_is_reported_for_the_log(http):
+    form = http.build_request("POST", ROUTE, files={"scan": DEPTH, "capture": CAPTURE})
+    result = answer(form.headers["Content-Type"], form.read(), model="not a model", charts={})
+    assert (result.reply.status, result.reply.action, result.exception[-1]) == (422, "rescan", "AttributeError")
 
 
 def test_a_wrong_path_or_method_is_a_problem_too(http):

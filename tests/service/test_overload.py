@@ -100,8 +100,8 @@ def test_a_stuck_scan_times_out_and_its_worker_is_replaced(impatient):
     with held_busy(impatient, scans=1) as (stuck,):
         assert_problem(post_sample(impatient.url), 503, "overloaded", "in time")
         assert_problem(stuck.result(), 503, "overloaded", "too long")
-    wait_until(lambda: len(impatient.events("worker ready")) == 2)
-    assert post_sample(impatient.url).status_code == 200
+    wait_until(lambda: impatient.events("worker lost"))
+    assert post_sample(impatient.url).status_code == 200  # It waits for the replacement, past the queue's timeout.
     assert impatient.metric("footgauge_worker_restarts_total") == 1
 
 
