@@ -10,6 +10,7 @@ import numpy as np
 from footgauge import verdict
 from footgauge.capture.scan import Scan
 from footgauge.errors import FootgaugeError
+from footgauge.geometry import about_z
 from footgauge.scene.isolated import IsolatedFoot
 from footgauge.scene.room import feet_on, find_stages
 from footgauge.scene.segmented import lone_foot, lone_readings
@@ -18,6 +19,7 @@ from footgauge.shape.complete import Completion, complete
 from footgauge.shape.evidence import Evidence, weigh
 from footgauge.shape.model import Model
 from footgauge.shape.reconstruct import Reconstruction, reconstruct
+from footgauge.shape.space import Shape
 from footgauge.tape.intervals import doubts, spreads_mm
 from footgauge.tape.measure import Tape, foot_frame, measure_aligned
 
@@ -128,22 +130,23 @@ def gauge_foot(scan: Scan, foot: IsolatedFoot, model: Model, trace: Trace) -> Ga
 
 def taped(scan: Scan, completion: Completion, found: Reconstruction, evidence: Evidence, model: Model) -> Gauged:
     shape, edges = found.fit.shape, model.space.topology.edges
-    own = model.space.own_vertices_mm(shape).astype(float)
-    own[:, 2] = np.maximum(own[:, 2], 0)
-    turn, shift = foot_frame(own, edges)
-    vertices, rotation = own @ turn.T + shift, turn @ shape.rotation.T
+    posed = model.space.own_vertices_mm(shape) @ shape.rotation.T + shape.shift_mm
+    level, drop = ground(found.foot, shape)
+    standing = np.maximum(posed @ level.T + drop, [-np.inf, -np.inf, 0])
+    turn, shift = foot_frame(standing, edges)
+    vertices = standing @ turn.T + shift
     tape = measure_aligned(vertices, edges)
     features = doubts(model.space, found, completion, evidence, tape)
     spreads = spreads_mm(tape, features, model.completer.contract.calibration)
     return Gauged(
-        scan,
-        completion,
-        found,
-        evidence,
-        vertices,
-        rotation,
-        shift - rotation @ shape.shift_mm,
-        tape,
-        features,
-        spreads,
+        scan, completion, found, evidence, vertices, turn @ level, turn @ drop + shift, tape, features, spreads
     )
+
+
+def ground(foot: IsolatedFoot, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
+    """The rotation and shift that put the best estimate of the floor at z = 0, and the toes along +x."""
+    if not foot.up_is_known:
+        return shape.rotation.T, -shape.rotation.T @ shape.shift_mm
+    # A sole's edge may hover over a floor that was seen. An unseen floor is under both the sole and every reading.
+    floor_mm = 0.0 if foot.floor_sd_mm is not None else min(shape.shift_mm[2], 0.0)
+    return about_z(-np.arctan2(shape.rotation[1, 0], shape.rotation[0, 0])), np.array([0, 0, -floor_mm])

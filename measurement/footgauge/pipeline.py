@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import PrivateAttr
 
+from footgauge.capture.limits import MAX_BYTES
 from footgauge.capture.options import Capture, parse_capture
 from footgauge.capture.read import read_scans
 from footgauge.describe import describe, foot_mesh
@@ -66,13 +67,15 @@ def measure(
     Raises `FootgaugeError`, whose `code` names the cause, rather than give a size that it cannot stand behind.
     """
     options, model, trace = parse_sizing(sizing), model or _shipped_model(), Trace()
-    data = Path(scan).read_bytes() if isinstance(scan, str | os.PathLike) else scan
+    if isinstance(scan, str | os.PathLike):
+        with Path(scan).open("rb") as file:
+            scan = file.read(MAX_BYTES + 1)  # Enough for the reader to see that it is too large.
 
     def picture() -> bytes | None:
         return draw_preview(trace.scan, trace.foot) if preview and trace.scan else None
 
     try:
-        gauged = gauge(read_scans(data, parse_capture(capture), confidence, metadata), model, trace)
+        gauged = gauge(read_scans(scan, parse_capture(capture), confidence, metadata), model, trace)
     except FootgaugeError as refusal:
         refusal.preview_png = picture()
         raise

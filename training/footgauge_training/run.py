@@ -1,5 +1,6 @@
 """A training run's folder. Every step leaves whole files there, so an interrupted run carries on."""
 
+import json
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -30,11 +31,20 @@ class Run:
         """A folder that `--model` takes: the network and the shape model."""
         return self.folder / "model"
 
+    def claim(self, recipe: dict[str, object]) -> None:
+        """Make the folders, unless they hold a run that was begun with another recipe."""
+        for folder in (self.shards, self.model):
+            folder.mkdir(parents=True, exist_ok=True)
+        path = self.folder / "recipe.json"
+        if path.exists() and (begun := json.loads(path.read_text())) != recipe:
+            raise ValueError(f"{self.folder} holds a run begun with {begun}; choose another --out")
+        path.write_text(json.dumps(recipe))
+
 
 def in_parallel(work: Callable[..., T], jobs: Iterable[tuple[Any, ...]], workers: int, label: str) -> list[T]:
     """`work(*job)` for each job, in order, on one-threaded processes and with a progress bar."""
     jobs = list(jobs)
-    if workers == 1:
+    if min(workers, len(jobs)) <= 1:
         return [work(*job) for job in tqdm(jobs, desc=label, disable=None)]
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:

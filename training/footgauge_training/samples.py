@@ -51,6 +51,6 @@ def write_samples(folder: Path) -> None:
         tape = foot.tape()
         truths[path.stem] = {"side": "left" if setup.left else "right"}
         truths[path.stem] |= {name: round(value, 1) for name, value in tape._asdict().items()}
-        if tape.peak_is_on_leg(foot.vertices_mm[:, 2].max()):
+        if tape.peak_is_on_leg(foot.top_mm):
             truths[path.stem]["instep_peak_height"] = None
     (folder / "truth.json").write_text(json.dumps(truths, indent=2) + "\n")

@@ -27,6 +27,10 @@ class Foot:
     person: str = "generated"
     side: Side = "right"
 
+    @property
+    def top_mm(self) -> float:
+        return float(self.vertices_mm[:, 2].max())
+
     def tape(self) -> Tape:
         return measure_mesh(self.vertices_mm, mesh_edges(self.faces))
 

@@ -36,11 +36,11 @@ class Plan:
     ordered: bool = True
 
 
-def _new_network(plan: Plan, name: str, template: str, landmarks: dict) -> tuple[SnowflakeNet, Contract]:
+def _new_network(plan: Plan, template: str, landmarks: dict) -> tuple[SnowflakeNet, Contract]:
     torch.manual_seed(plan.seed)
     config = SLIM if plan.ordered else UNORDERED
     contract = Contract(
-        name=name,
+        name="footgauge-slim" if plan.ordered else "footgauge-unordered",
         input_points=SLIM_INPUT_POINTS,
         output_points=config.output_points,
         normalization=FixedScale(scale_mm=SCALE_MM),
@@ -58,13 +58,13 @@ def _optimizers(network: SnowflakeNet) -> list[torch.optim.Optimizer]:
     ]
 
 
-def train(checkpoint: Path, shards: list[Path], plan: Plan, name: str, template: str, landmarks: dict) -> float:
+def train_network(checkpoint: Path, shards: list[Path], plan: Plan, template: str, landmarks: dict) -> float:
     """Train, or carry on from `checkpoint`. Returns the recent mean error on the training examples, in mm."""
     device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if plan.device == "auto" else plan.device)
     if checkpoint.exists():
         network, contract, state = load_checkpoint(checkpoint)
     else:
-        (network, contract), state = _new_network(plan, name, template, landmarks), {}
+        (network, contract), state = _new_network(plan, template, landmarks), {}
     optimizers = _optimizers(network.to(device).train())
     for optimizer, saved in zip(optimizers, state.get("optimizers", []), strict=False):
         optimizer.load_state_dict(saved)

@@ -11,20 +11,23 @@ from footgauge.scene.picture import Picture
 
 SAMPLE_CELLS = 2  # One sample for each square of this many cells.
 BAND_CELLS = 3
-MIN_STEP_MM = 8.0  # A smaller rise over the background is not an edge that can be placed.
+MIN_STEP_MM = 5.0  # A smaller rise over the background is not an edge that can be placed.
 # A rounded rim rises inside its edge, so a smeared edge passes the true outline a little under half its step.
-RIM_ROUNDING = 1.2
-GAP_SHARE = 0.25  # Of a ray spacing: how far past the last reading an outline lies, where nothing was read beyond.
-DOWNWARD = -0.55  # An outline that faces further down than this is where the foot meets the floor.
+RIM_ROUNDING = 0.6
+SMEAR_SPREADS = 2.5
+FRONT_SPACINGS = 0.3
+SPARSE_SLACK = 0.2  # In ray spacings, for a cloud with no background to bound its outline.
+DOWNWARD = -0.85  # An outline that faces further down than this is where the foot meets the floor.
 
 
 @dataclass(frozen=True)
 class Outline:
     """Short straight pieces of the silhouette, in the picture's u, v."""
 
-    points_mm: np.ndarray  # (n, 2)
+    points_mm: np.ndarray  # (n, 2) The foot reaches at least this far.
     normals: np.ndarray  # (n, 2), outward.
-    closed: np.ndarray  # (n,) True where the foot is known to end; elsewhere it reaches at least this far.
+    slack_mm: np.ndarray  # (n,) It may reach this much further, over rays that gave no reading. Can be infinite.
+    heights_mm: np.ndarray  # (n,) Of the highest reading just inside.
 
 
 def silhouette(picture: Picture, foot_cells: np.ndarray) -> np.ndarray:
@@ -38,12 +41,12 @@ def trace_outline(
     rays: np.ndarray,
     cells: np.ndarray,
     on_foot: np.ndarray,
-    rise_mm: np.ndarray | None,
-    blur_px: float,
+    heights_mm: np.ndarray,
+    blur_mm: float | None,
 ) -> Outline:
     """Place the mask's edge between the last ray on the foot and the first beyond it.
 
-    `rise_mm` is each ray's lead over the floor, or None for a foot that comes without its background.
+    `blur_mm` is the sensor's smear into the background, or None for a foot that comes without one.
     """
     edge = mask & ~ndimage.minimum_filter(mask, 3)
     places, normals = _samples(mask, edge)
@@ -63,24 +66,27 @@ def trace_outline(
         np.maximum.at(result, sample[among], values[among])
         return result
 
-    if rise_mm is None:
-        last = greatest(outward, inside)
+    last = greatest(outward, inside)
+    if blur_mm is None:
         usable = np.isfinite(last) & np.isinf(greatest(outward, ~inside))
-        closed, offset = np.ones(len(places), bool), last + GAP_SHARE * picture.spacing_mm
+        slack = np.full(len(places), SPARSE_SLACK * picture.spacing_mm)
     else:
-        rise, blur_mm = rise_mm[near].astype(float), blur_px * picture.spacing_mm
-        front = greatest(rise, inside & (outward > -(3 * blur_mm + picture.pitch_mm)))
-        beyond = ~inside & (outward > picture.pitch_mm / 2 + blur_mm)
+        # Height over depth grows steadily toward the camera along every ray, and is zero on the floor.
+        rise = heights_mm[near].astype(float) * picture.viewpoint.distance_mm / rays[2, near]
+        past = outward - last[sample]
+        front = greatest(rise, inside & (past > -SMEAR_SPREADS * blur_mm - FRONT_SPACINGS * picture.spacing_mm))
+        beyond = ~inside & (past > 1.5 * blur_mm)
         readings = np.bincount(sample[beyond], minlength=len(places))
         back = np.bincount(sample[beyond], rise[beyond], len(places)) / np.maximum(readings, 1)
         halfway = (front + back) / 2 - RIM_ROUNDING * np.sqrt(blur_mm)
-        inside = (rise > halfway[sample]) & (inside | (outward < picture.pitch_mm / 2 + blur_mm))
+        inside = (rise > halfway[sample]) & ~beyond
         last, first = greatest(outward, inside), -greatest(-outward, ~inside)
         usable = np.isfinite(last) & (front - back > MIN_STEP_MM) & (normals[:, 0] > DOWNWARD)
-        closed = readings > 0
-        gap = np.where(closed, (first - np.where(usable, last, 0)) / 2, GAP_SHARE * picture.spacing_mm)
-        offset = last + gap.clip(-picture.spacing_mm / 2, picture.spacing_mm / 2)
-    return Outline(centres[usable] + normals[usable] * offset[usable, None], normals[usable], closed[usable])
+        slack = np.where(readings > 0, first - np.where(usable, last, 0), np.inf)
+    last, slack, normals = last[usable], slack[usable], normals[usable]
+    overlap = slack.clip(-picture.spacing_mm, 0) / 2  # Noise can put a ray that missed inside one that hit.
+    heights = greatest(heights_mm[near].astype(float), inside)[usable]
+    return Outline(centres[usable] + normals * (last + overlap)[:, None], normals, slack.clip(0), heights)
 
 
 def _samples(mask: np.ndarray, edge: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

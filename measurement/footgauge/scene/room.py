@@ -114,7 +114,9 @@ def _cut_out(scan: Scan, stage: Stage, footprint: Footprint) -> IsolatedFoot | N
         placed, on_foot = select(scan.points_mm.take(chosen, 1))
         if on_foot.sum() < MIN_READINGS:
             return None
-        sight, trusted = sight_of(scan, viewpoint.moved(rotation, shift), rays.take(chosen, 1), on_foot, placed[2])
+        sight, trusted = sight_of(
+            scan, viewpoint.moved(rotation, shift), rays.take(chosen, 1), on_foot, placed[2], on_floor=True
+        )
         if sight:
             return isolated(placed.compress(trusted, axis=1), sight)
     placed, on_foot = select(scan.points_mm)

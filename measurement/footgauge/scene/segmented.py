@@ -48,5 +48,5 @@ def lone_foot(scan: Scan, readings_mm: np.ndarray, up: np.ndarray) -> IsolatedFo
         viewpoint = Viewpoint.aimed_at(centre, eye, np.array([0, 0, 1.0]))
         rays = viewpoint.project(placed)
         if rays[2].min() > MIN_RANGE_MM / 2:
-            sight = sight_of(scan, viewpoint, rays, placed[2] < placed[2].max() - CUT_MM, None)[0]
+            sight = sight_of(scan, viewpoint, rays, placed[2] < placed[2].max() - CUT_MM, placed[2], on_floor=False)[0]
     return IsolatedFoot(*surface_points(placed[:, on_foot]), rotation, shift, sight, None, scan.up is not None)

@@ -26,28 +26,23 @@ class Sight:
 
 
 def sight_of(
-    scan: Scan, viewpoint: Viewpoint, rays: np.ndarray, on_foot: np.ndarray, heights_mm: np.ndarray | None
+    scan: Scan, viewpoint: Viewpoint, rays: np.ndarray, on_foot: np.ndarray, heights_mm: np.ndarray, on_floor: bool
 ) -> tuple[Sight | None, np.ndarray]:
-    """The sight, or None if a guessed viewpoint proves wrong; and the rays whose depth is the foot's, unsmeared.
-
-    `heights_mm` are over the floor, or None for a foot that comes without one.
-    """
+    """The sight, or None if a guessed viewpoint proves wrong; and the rays whose depth is the foot's, unsmeared."""
     picture, cells = Picture.of_rays(viewpoint, rays, on_foot)
     mask = silhouette(picture, cells[on_foot])
     if not scan.eye_is_known:
         interior = ndimage.minimum_filter(mask, 5).take(cells)
         hidden = interior & (rays[2] - picture.depth_mm.take(cells) > HIDDEN_MM)
-        background = (hidden & ~on_foot).sum() if heights_mm is not None else 0
+        background = (hidden & ~on_foot).sum() if on_floor else 0
         if background >= MAX_HIDDEN_BACKGROUND * interior.sum():
             return None, on_foot
         if hidden.sum() > MAX_HIDDEN_FOOT * interior.sum():
             return None, on_foot
-    if heights_mm is None:
-        return Sight(picture, trace_outline(picture, mask, rays, cells, on_foot, None, 0), 0), on_foot
-    # Height over depth grows steadily toward the camera along every ray, and is zero on the floor.
-    rise = heights_mm * np.float32(viewpoint.distance_mm) / rays[2]
-    outline = trace_outline(picture, mask, rays, cells, on_foot, rise, scan.sensor.blur_px)
+    if not on_floor:
+        return Sight(picture, trace_outline(picture, mask, rays, cells, on_foot, heights_mm, None), 0), on_foot
     blur_mm = scan.sensor.blur_px * picture.spacing_mm
+    outline = trace_outline(picture, mask, rays, cells, on_foot, heights_mm, blur_mm)
     if smeared_cells := round(SMEAR_SPREADS * blur_mm / picture.pitch_mm):
         on_foot = on_foot & ndimage.minimum_filter(mask, 2 * smeared_cells + 1).take(cells)
     return Sight(picture, outline, blur_mm), on_foot

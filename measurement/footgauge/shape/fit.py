@@ -17,11 +17,15 @@ LEG_HEIGHT = 0.46  # Of the length: the template's cap lies above this.
 # Each round's share of the points, and the gap in mm beyond which a reading counts for less than half.
 ROUNDS = ((0.25, 5.0), (0.35, 3.0), (0.5, 2.0), (1.0, 1.6), (1.0, 1.6))
 MAX_POINTS = 1800
+ANKLE_HEED = ((0.2, 0.33), (1.0, 0.05))  # By height. Tendons, cuffs and hems there should not bend the foot below.
 # Neighbouring readings err together, so these are wider than a single reading's noise.
-DEPTH_SD_MM = 1.0
+SKIN_SD_MM = 1.0
+NOISE_FACTOR = 3.0
+SMEAR_FACTOR = 0.8
+LONE_NOISE_MM = 1.5
 OUTLINE_SD_MM = 0.6
-OUTLINE_SD_PER_SPACING = 0.25
-COMPLETION_WEIGHT = 0.3  # Of the network's shape as a prior, beside the population's weight of one.
+OUTLINE_SD_PER_SPACING = 0.18
+COMPLETION_WEIGHT = 0.5  # Of the network's shape as a prior, beside the population's weight of one.
 FLOOR_SD_MM, FLOOR_TILT_SD = 0.25, 0.002
 UNSEEN_FLOOR_MM, UNSEEN_FLOOR_SD_MM = -0.6, 0.6
 FREE_TILT_SD, FREE_FLOOR_SD_MM = 0.2, 10.0
@@ -67,21 +71,21 @@ def refine(
     rounds = rounds or ROUNDS
     low = foot.points_mm[:, 2] < (LEG_HEIGHT - 0.03) * start.length_mm
     points, weights = foot.points_mm[low][:MAX_POINTS], foot.weights[low][:MAX_POINTS]
-    shape, vertex_count = start, len(space.mean)
+    shape = start
+    heed = np.interp(space.mean[:, 2], *ANKLE_HEED)
     for share, tolerance_mm in rounds:
         surface, count = surface_of(space, shape, foot), max(int(share * len(points)), min(len(points), 300))
         reach_mm = 3 * tolerance_mm + 0.02 * shape.length_mm
         depth, outline = depth_gaps(surface, points[:count], reach_mm), None
-        trust = weights[:count] * (len(points) / max(count, 1) / DEPTH_SD_MM**2)
-        pulls = [_robust(depth, trust, tolerance_mm, reach_mm, vertex_count)]
+        trust = np.sqrt(weights[:count]) * (len(points) / max(count, 1))
+        pulls = [_robust(depth, trust, tolerance_mm, reach_mm, _depth_precision(foot, surface))]
         if sight := foot.sight:
-            on_floor = foot.floor_sd_mm is not None
-            outline = outline_gaps(surface, sight.picture.viewpoint, sight.outline, reach_mm, on_floor)
+            outline = outline_gaps(surface, sight.picture.viewpoint, sight.outline, reach_mm)
             sd_mm = np.hypot(OUTLINE_SD_MM, OUTLINE_SD_PER_SPACING * sight.picture.spacing_mm)
-            trust = np.full(len(sight.outline.closed), sd_mm**-2)
-            pulls.append(_robust(outline, trust, tolerance_mm, reach_mm, vertex_count))
+            trust = np.ones(len(sight.outline.normals))
+            pulls.append(_robust(outline, trust, tolerance_mm, reach_mm, np.full(len(heed), sd_mm**-2)))
         stiffness, force, misfit = (sum(part) for part in zip(*pulls, strict=True))
-        precision, gradient = _normal_equations(space, shape, surface, stiffness, force)
+        precision, gradient = _normal_equations(space, shape, surface, stiffness * heed, force * heed)
         prior_precision, prior_gap = _prior(foot, shape, start, completion_weight)
         precision[np.diag_indices_from(precision)] += prior_precision
         factor = cho_factor(precision, overwrite_a=True, check_finite=False)[0]
@@ -91,13 +95,23 @@ def refine(
     return Fit(shape, surface, depth, outline, points[:count], weights[:count], cost, factor)
 
 
+def _depth_precision(foot: IsolatedFoot, surface: Surface) -> np.ndarray:
+    """For each vertex. Noise runs along the ray, so it hardly moves a grazing surface; smear moves that most."""
+    noise_mm = LONE_NOISE_MM if foot.floor_sd_mm is None else NOISE_FACTOR * foot.floor_sd_mm
+    if foot.sight is None or surface.facing is None:
+        return np.full(len(surface.normals), 1 / (SKIN_SD_MM**2 + noise_mm**2))
+    facing = surface.facing.clip(0, 1)
+    smear_mm = SMEAR_FACTOR * foot.sight.blur_mm**2 * (1 - facing) ** 2
+    return 1 / (SKIN_SD_MM**2 + (noise_mm * facing) ** 2 + smear_mm**2)
+
+
 def _robust(
-    gaps: Gaps, trust: np.ndarray, tolerance_mm: float, reach_mm: float, vertex_count: int
+    gaps: Gaps, trust: np.ndarray, tolerance_mm: float, reach_mm: float, precision: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Each vertex's stiffness and outward force under a Cauchy loss, and that loss with unmatched readings in it."""
     matched = trust[gaps.reading]
     excess = 1 + (gaps.outward_mm / tolerance_mm) ** 2
-    weight = matched / excess
+    weight, vertex_count = matched * gaps.firmness * precision[gaps.vertex] / excess, len(precision)
     loss = matched @ np.log(excess) + (trust.sum() - matched.sum()) * np.log1p((reach_mm / tolerance_mm) ** 2 / 4)
     return (
         np.bincount(gaps.vertex, weight, vertex_count),

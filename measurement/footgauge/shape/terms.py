@@ -11,10 +11,12 @@ from footgauge.scene.outline import Outline
 from footgauge.scene.picture import Viewpoint
 
 FACING = -0.15  # A vertex turned a little away may still turn back as the surface moves.
-RIM = 0.4  # Largest cosine between a vertex's normal and its ray for it to lie on the outline.
+RIM = 0.3  # Largest cosine between a vertex's normal and its ray for it to lie on the outline.
 MIN_AGREEMENT = 0.6  # Cosine between the outline's direction and the surface's.
-SLIDE_MM = 2.5
-ON_THE_FLOOR_MM = 4.0
+SLIDE_MM = 4.0
+MAX_LEAN_MM = 1.0
+FIRM_SLACK_MM = 4.0
+ABOVE_RIM_MM = 40.0  # An outline whose readings are higher than this over a rim is the calf's, in front of that rim.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Gaps(NamedTuple):
     reading: np.ndarray
     vertex: np.ndarray
     outward_mm: np.ndarray
+    firmness: np.ndarray | float = 1.0
 
 
 def depth_gaps(surface: Surface, points_mm: np.ndarray, reach_mm: float) -> Gaps:
@@ -50,7 +53,7 @@ def depth_gaps(surface: Surface, points_mm: np.ndarray, reach_mm: float) -> Gaps
     return Gaps(reading, vertex, outward + surface.facet_depth_mm[vertex])
 
 
-def outline_gaps(surface: Surface, viewpoint: Viewpoint, outline: Outline, reach_mm: float, on_floor: bool) -> Gaps:
+def outline_gaps(surface: Surface, viewpoint: Viewpoint, outline: Outline, reach_mm: float) -> Gaps:
     """Match each piece of the outline with the outermost rim vertex beside it."""
     assert surface.facing is not None
     rim = np.flatnonzero(surface.usable & (np.abs(surface.facing) < RIM))
@@ -67,11 +70,14 @@ def outline_gaps(surface: Surface, viewpoint: Viewpoint, outline: Outline, reach
     np.putmask(score, (across @ directions.T < MIN_AGREEMENT) | (out > reach_mm), -np.inf)
     best = score.argmax(1)
     matched = score[np.arange(len(best)), best] > -reach_mm
-    if on_floor:
-        matched &= surface.vertices_mm[rim[best], 2] > ON_THE_FLOOR_MM
     reading = np.flatnonzero(matched)
     best = best[reading]
     gap = np.einsum("ij,ji->i", directions[best], places[reading].T - seen[:2, best])
     gap *= seen[2, best] / np.float32(viewpoint.distance_mm)
-    kept = outline.closed[reading] | (gap > 0)
-    return Gaps(reading[kept], rim[best[kept]], gap[kept])
+    kept = outline.heights_mm[reading] - surface.vertices_mm[rim[best], 2] < ABOVE_RIM_MM
+    # The rim lies between the last ray that hit and the first that missed. The further apart they are, the less
+    # they say against a rim that reaches past the first of them.
+    slack = outline.slack_mm[reading]
+    firmness = np.where(gap > 0, 1, 1 / (1 + (slack / FIRM_SLACK_MM) ** 2))
+    gap = gap + np.minimum(slack / 2, MAX_LEAN_MM)
+    return Gaps(reading[kept], rim[best[kept]], gap[kept], firmness[kept])

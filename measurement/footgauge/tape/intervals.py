@@ -12,6 +12,7 @@ from footgauge.shape.space import ShapeSpace
 from footgauge.tape.measure import Tape
 
 Z_90 = 1.645
+DOUBT_COUNT = 10
 # For a model without a calibration: a multiple of the fit's own spread, and a share of the value, both generous.
 UNCALIBRATED_FACTOR, UNCALIBRATED_SHARE = 2.5, 0.008
 

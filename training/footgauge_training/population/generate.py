@@ -19,7 +19,8 @@ CHILD_WIDENING = 0.07  # A toddler's foot is this much wider for its length than
 
 
 def save_template(path: Path, template: Foot) -> None:
-    np.savez_compressed(path, vertices_mm=template.vertices_mm.astype("f4"), faces=template.faces.astype("u2"))
+    with path.open("wb") as file:
+        np.savez_compressed(file, vertices_mm=template.vertices_mm.astype("f4"), faces=template.faces.astype("u2"))
 
 
 class Population:

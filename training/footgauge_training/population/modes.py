@@ -1,33 +1,46 @@
 """The population's principal modes, which are the fit's prior."""
 
 import numpy as np
-from scipy.linalg import eigh
 
 from footgauge.geometry import unit
-from footgauge.shape.space import ShapeSpace
+from footgauge.shape.space import Shape, ShapeSpace
 from footgauge.tape.measure import measure_aligned
-from footgauge_training.population.generate import Population
+from footgauge_training.population.generate import ADULT_MEAN_MM, Population
 
-MODE_COUNT = 150
-SAMPLE_COUNT = 3000
+MODE_COUNT = 120
+SAMPLE_COUNT = 10_000  # With fewer, chance ties what is seen of a foot to what is hidden.
 SLIDING_WEIGHT = 0.12  # Modes are spent on what a camera sees: movement off the surface, away from the sole and leg.
+SPARE_MODES, POWER_ROUNDS = 60, 3
 
 
-def shape_space(
-    population: Population, seed: int = 0, sample_count: int = SAMPLE_COUNT, mode_count: int = MODE_COUNT
-) -> ShapeSpace:
+def shape_space(population: Population, seed: int = 0, sample_count: int = SAMPLE_COUNT) -> ShapeSpace:
     rng, topology = np.random.default_rng(seed), population.topology
-    feet = [population.draw(rng).vertices_mm for _ in range(sample_count)]
-    tapes = np.array([measure_aligned(foot, topology.edges) for foot in feet])
-    shapes = (np.stack(feet) / tapes[:, 0, None, None]).astype(np.float32)
-    mean = shapes.mean(0)
+    shapes = np.stack([population.draw(rng, ADULT_MEAN_MM).vertices_mm.astype("f4") for _ in range(sample_count)])
+    shapes /= ADULT_MEAN_MM
+    mean = shapes.mean(0, dtype=float).astype("f4")
     shapes -= mean
     normals = unit(topology.vertex_normals(mean))
     importance = np.interp(mean[:, 2], [0.2, 0.45], [1, 0.35]) * np.interp(-normals[:, 2], [0.8, 0.97], [1, 0.5])
     features = np.dstack([SLIDING_WEIGHT * shapes, np.einsum("svi,vi->sv", shapes, normals)])
-    features = (features * importance[:, None].astype(np.float32)).reshape(sample_count, -1)
-    scores = eigh(features @ features.T, subset_by_index=(sample_count - mode_count, sample_count - 1))[1][:, ::-1]
-    modes = shapes.reshape(sample_count, -1).T @ scores / np.sqrt(sample_count)
-    shares = tapes / tapes[:, :1]
-    slopes = (shares - shares.mean(0)).T @ scores / np.sqrt(sample_count)
-    return ShapeSpace(mean, modes.reshape(-1, 3, mode_count).astype(np.float32), topology, slopes)
+    features *= importance[:, None]
+    scores = _leading_scores(features.reshape(sample_count, -1), rng)
+    modes = (
+        (shapes.reshape(sample_count, -1).T @ scores / np.sqrt(sample_count)).astype("f4").reshape(-1, 3, MODE_COUNT)
+    )
+    bare = ShapeSpace(mean, modes, topology, np.zeros(0))
+
+    def shares(coefficients: np.ndarray) -> np.ndarray:
+        vertices = bare.own_vertices_mm(Shape(coefficients, ADULT_MEAN_MM, np.eye(3), np.zeros(3)))
+        return np.array(measure_aligned(vertices, topology.edges)) / ADULT_MEAN_MM
+
+    return ShapeSpace(
+        mean, modes, topology, np.array([shares(step) - shares(-step) for step in np.eye(MODE_COUNT)]).T / 2
+    )
+
+
+def _leading_scores(features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The first left singular vectors, by randomised subspace iteration."""
+    basis = rng.standard_normal((len(features), MODE_COUNT + SPARE_MODES), np.float32)
+    for _ in range(POWER_ROUNDS):
+        basis = np.linalg.qr(features @ (features.T @ basis))[0]
+    return basis @ np.linalg.svd(basis.T @ features, full_matrices=False)[0][:, :MODE_COUNT]

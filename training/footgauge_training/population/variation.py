@@ -13,7 +13,9 @@ from footgauge.shape.topology import Topology
 Rng = np.random.Generator
 SOCK_SHARE = 0.3
 # Wavelength scale and spread of the bumps left over when the named variations are done.
-BUMPS = ((0.16, 0.0036), (0.07, 0.0022), (0.03, 0.0009))
+BUMPS = ((0.16, 0.0065), (0.07, 0.0022), (0.03, 0.0009))
+# The same for drifts along x, y and z, which keep what is seen of a foot from fixing too much of what is not.
+DRIFTS = ((0.25, (0.004, 0.002, 0.004)), (0.11, (0.004, 0.0055, 0.004)))
 
 
 def ramp(value: np.ndarray, start: float, end: float) -> np.ndarray:
@@ -37,15 +39,15 @@ def smooth_noise(points: np.ndarray, scale: float, rng: Rng, waves: int = 24) ->
 def _toes(v: np.ndarray, rng: Rng) -> np.ndarray:
     x, y, z = v.T
     front, inner = ramp(x, 0.62, 0.95), ramp(y, -0.02, 0.12)
-    toe_line = rng.normal(0, 0.1) * (y - 0.08) - rng.normal(0, 0.7) * (y - 0.05) ** 2
-    toe_line += 0.008 * smooth_noise(y, 0.05, rng) + 0.003 * smooth_noise(y, 0.025, rng)
-    valgus = rng.normal(0, 0.016) + rng.exponential(0.008) - 0.008
-    bunion = 0.35 * max(valgus, 0) + rng.normal(0, 0.004)
+    toe_line = rng.normal(0, 0.12) * (y - 0.08) - rng.normal(0, 1.1) * (y - 0.05) ** 2
+    toe_line += 0.012 * smooth_noise(y, 0.05, rng) + 0.005 * smooth_noise(y, 0.025, rng)
+    valgus = rng.normal(0, 0.022) + rng.exponential(0.008) - 0.008
+    bunion = 0.35 * max(valgus, 0) + rng.normal(0, 0.007)
     sideways = inner * (bunion * bell(x, 0.73, 0.06) - valgus * ramp(x, 0.72, 1.05))
-    sideways += (1 - inner) * rng.normal(0, 0.011) * ramp(x, 0.65, 0.95)
-    thickness = ramp(x, 0.7, 0.92) * (rng.normal(0, 0.11) + 0.07 * smooth_noise(v[:, :2], 0.05, rng))
-    lift = ramp(x, 0.8, 1.02) * (rng.exponential(0.005) + inner * rng.exponential(0.004) - 0.005)
-    return v + np.column_stack([front * toe_line, sideways, z * thickness + lift])
+    sideways += (1 - inner) * rng.normal(0, 0.022) * ramp(x, 0.65, 0.95)
+    thickness = ramp(x, 0.7, 0.92) * (rng.normal(0, 0.14) + 0.13 * smooth_noise(v[:, :2], 0.05, rng))
+    lift = ramp(x, 0.8, 1.02) * (rng.exponential(0.011) + inner * rng.exponential(0.01) - 0.012)
+    return v + np.column_stack([front * toe_line, sideways, z * np.expm1(thickness) + lift])
 
 
 def _sections(v: np.ndarray, rng: Rng) -> np.ndarray:
@@ -59,8 +61,8 @@ def _sections(v: np.ndarray, rng: Rng) -> np.ndarray:
 
     fore = ramp(x, 0.3, 0.55)
     taper = along(0.045, 0.035) * (rise - 0.3) - along(0.035, 0.025) * np.exp(-z / 0.025)
-    tilt = along(0.3, 0.25) * y + along(1.8, 1.2) * y * y
-    lean = along(0.008, 0.006) * (rise - 0.25)
+    tilt = along(0.3, 0.25) * y + along(1.1, 0.8) * y * y
+    lean = along(0.005, 0.004) * (rise - 0.25)
     return np.column_stack([x, y * (1 + taper) + lean, z * (1 + fore * tilt)])
 
 
@@ -85,18 +87,23 @@ def _rear(v: np.ndarray, rng: Rng) -> np.ndarray:
 def _proportions(v: np.ndarray, rng: Rng) -> np.ndarray:
     x, y, z = v.T
     stout = rng.normal()
-    width = 0.04 * stout + rng.normal(0, 0.032) + rng.normal(0, 0.045) * ramp(x, 0.65, 0.15)
+    width = 0.025 * stout + rng.normal(0, 0.015) + rng.normal(0, 0.03) * ramp(x, 0.65, 0.15)
     inner, outer = (0.02 * smooth_noise(x, 0.17, rng) + 0.012 * smooth_noise(x, 0.07, rng) for _ in range(2))
     width = width + 1.3 * (outer + (inner - outer) * ramp(y, -0.08, 0.08))
     height = 0.03 * stout + rng.normal(0, 0.055) + 0.035 * smooth_noise(x, 0.2, rng)
     height += rng.normal(0, 0.04) * bell(x, 0.48, 0.14)
-    bend = rng.normal(0, 0.07) * (x - 0.15) * (x - 0.7)
+    bend = rng.normal(0, 0.045) * (x - 0.15) * (x - 0.7)
     ball = rng.normal(0, 0.014) * bell(x, 0.7, 0.18) + rng.normal(0, 0.01) * bell(x, 0.35, 0.15)
     ball += rng.normal(0, 0.07) * y * bell(x, 0.68, 0.14)
     return np.column_stack([x + ball, y * np.exp(width) + bend, z * np.exp(height * ramp(z, 0.7, 0.2))])
 
 
-WARPS: tuple[Callable[[np.ndarray, Rng], np.ndarray], ...] = (_toes, _sections, _rear, _proportions)
+def _drift(v: np.ndarray, rng: Rng) -> np.ndarray:
+    drift = sum(np.column_stack([sd * smooth_noise(v, scale, rng) for sd in spreads]) for scale, spreads in DRIFTS)
+    return v + drift * (1 - ramp(v[:, 2], 0.06, 0.0)[:, None] * [0, 0, 1])
+
+
+WARPS: tuple[Callable[[np.ndarray, Rng], np.ndarray], ...] = (_toes, _sections, _rear, _proportions, _drift)
 
 
 def _toe_grooves(v: np.ndarray, rng: Rng) -> np.ndarray:

@@ -3,18 +3,23 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from footgauge.tape.intervals import Z_90
+from footgauge.tape.intervals import DOUBT_COUNT, Z_90
 from footgauge.tape.measure import Tape
+from footgauge.verdict import MAX_LENGTH_SPREAD_MM
+from footgauge_training.evaluation.trials import Trial
 
-COVERAGE = 0.9
+COVERAGE = 0.92  # A little over the promise, since a few people's feet stand in for everyone's.
 DEGREES_OF_FREEDOM = 5.0  # Errors have heavier tails than a normal's.
 SHRINKAGE = 4.0  # Toward "proportional to the posterior spread", in captures' worth of evidence.
 MIN_CAPTURES = 30
 
 
-def fit_calibration(doubts: np.ndarray, errors_mm: np.ndarray) -> dict[str, list[float]]:
-    """Weights for `intervals.spreads_mm`, from (n, 6, k) doubts and (n, 6) errors, NaN where there is no truth."""
-    return {name: _weights(name, doubts[:, i], errors_mm[:, i]) for i, name in enumerate(Tape._fields)}
+def fit_calibration(given: list[Trial]) -> dict[str, list[float]]:
+    """Weights for `intervals.spreads_mm`, fitted to those of the answered trials that are not hopelessly vague."""
+    doubts = np.array([trial.doubts for trial in given]).reshape(-1, len(Tape._fields), DOUBT_COUNT)
+    errors_mm = np.array([trial.errors_mm for trial in given]).reshape(-1, len(Tape._fields))
+    kept = doubts[:, 0] @ _weights("length", doubts[:, 0], errors_mm[:, 0]) < np.log(1.5 * MAX_LENGTH_SPREAD_MM)
+    return {name: _weights(name, doubts[kept, i], errors_mm[kept, i]) for i, name in enumerate(Tape._fields)}
 
 
 def _weights(name: str, features: np.ndarray, errors_mm: np.ndarray) -> list[float]:

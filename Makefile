@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 8000
+BIN := $(VENV)/bin
+# Pinned so that everyone tests with one version; set TORCH=torch to take the newest.
+TORCH ?= torch==2.13.0
+
+export ORT_DISABLE_TELEMETRY = 1
+
+.PHONY: run test lint bench gpu openapi
+
+run: $(VENV)/.service
+	$(BIN)/footgauge serve --port $(PORT)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.dev
+	$(BIN)/pip install --quiet -e '.[bench]'
+	$(BIN)/python benchmarks/paper.py
+
+# The two builds of ONNX Runtime share a folder, so one has to go before the other comes.
+gpu: $(VENV)/.service
+	$(BIN)/pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
+	$(BIN)/pip install --quiet 'onnxruntime-gpu[cuda,cudnn]'
+
+openapi: $(VENV)/.service
+	$(BIN)/footgauge openapi > openapi/openapi.json
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.service: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -e .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet '$(TORCH)' -e '.[train,dev]'
+	touch $@ $(VENV)/.service

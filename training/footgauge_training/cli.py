@@ -1,0 +1,88 @@
+"""The `footgauge-train` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from footgauge.errors import ModelError
+
+EXTRA_PACKAGES = {"torch", "onnx", "onnxscript", "numba", "skimage", "matplotlib"}
+
+
+def _positive(text: str) -> int:
+    if (value := int(text)) <= 0:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return value
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="footgauge-train", description="Make, calibrate and score a model.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, description: str, *shared: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=description, description=description, parents=shared)
+
+    work = argparse.ArgumentParser(add_help=False)
+    work.add_argument("--seed", type=int, default=0)
+    work.add_argument("--workers", type=_positive, default=os.cpu_count() or 1, help="processes (default: all cores)")
+    cohort = argparse.ArgumentParser(add_help=False)
+    cohort.add_argument("--feet", type=Path, metavar="DIR", help="standing meshes, PERSON_left.ply and the like")
+    cohort.add_argument("--unloaded", type=Path, metavar="DIR", help="meshes scanned in the air, to press on a floor")
+    cohort.add_argument(
+        "--leave-out", type=Path, metavar="DIR", help="score each person with the others' mean, kept here"
+    )
+    cohort.add_argument("--views", type=_positive, default=20, help="captures of each foot in each suite (default: 20)")
+
+    train = command("train", "simulate, train, export and calibrate; run it again to carry on", work, cohort)
+    train.add_argument("--out", type=Path, default=Path("runs/default"), metavar="DIR")
+    train.add_argument("--template", type=Path, metavar="FILE", help="from `pool` (default: the shipped one)")
+    train.add_argument("--examples", type=_positive, default=92_000, help="simulated captures (default: 92000)")
+    train.add_argument("--steps", type=_positive, default=40_000)
+    train.add_argument("--minutes", type=_positive, default=70, help="time budget for the training loop (default: 70)")
+    train.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    train.add_argument("--unordered", action="store_true", help="an official-style network, with the Chamfer loss")
+
+    calibrate = command("calibrate", "fit a model's intervals, and store them in it", work, cohort)
+    calibrate.add_argument("model", type=Path, help="an ONNX file or a model folder")
+
+    evaluate = command("evaluate", "score a model on simulated captures of complete meshes", work, cohort)
+    evaluate.add_argument("--model", type=Path, help="an ONNX file or a model folder (default: the shipped one)")
+    evaluate.add_argument("--out", type=Path, default=Path("runs/evaluation"), metavar="DIR")
+    evaluate.add_argument("--suite", nargs="+", metavar="NAME", help="default: all, hazards included")
+    evaluate.add_argument("--ablate", nargs="*", default=["tof", "any_view"], metavar="NAME", help="suites to ablate")
+    evaluate.add_argument(
+        "--bent", type=float, default=0.5, metavar="SHARE", help="of the feet, bent into other people"
+    )
+
+    pool = command("pool", "derive the mean foot from a folder of scans")
+    pool.add_argument("feet", type=Path, metavar="DIR", help="standing meshes, PERSON_left.ply and the like")
+    pool.add_argument("--unloaded", type=Path, metavar="DIR", help="meshes scanned in the air, to press on a floor")
+    pool.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    artist = command("makehuman", "cut the test foot out of MakeHuman's base.obj")
+    artist.add_argument("base_obj", type=Path)
+    artist.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    command("samples", "write the simulated sample scans").add_argument("out", type=Path, metavar="DIR")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        from footgauge_training import commands
+
+        getattr(commands, args.command)(args)
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRA_PACKAGES:
+            raise
+        print(f"footgauge-train needs {error.name}. In the checkout, run: pip install '.[train]'", file=sys.stderr)
+        return 1
+    except (ValueError, OSError, ModelError) as error:
+        print(f"footgauge-train: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

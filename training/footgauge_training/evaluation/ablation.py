@@ -1,0 +1,58 @@
+"""Other ways to the same measurements, to show what each part of the pipeline earns."""
+
+from contextlib import suppress
+from importlib.util import find_spec
+
+import numpy as np
+
+from footgauge.gauge import Gauged
+from footgauge.shape.fit import refine
+from footgauge.shape.model import Model
+from footgauge.shape.normalize import normalize
+from footgauge.shape.reconstruct import SEARCH_ROUNDS
+from footgauge.shape.space import Shape
+from footgauge.shape.start import from_extents
+from footgauge.tape.measure import FOOT_HEIGHT, INSTEP_STATION, Tape, measure_mesh
+from footgauge.tape.sections import mesh_edges
+from footgauge_training.evaluation.poisson import poisson_mesh
+
+UNKNOWN = Tape(*[np.nan] * 6)
+
+
+def ablate(gauged: Gauged, model: Model) -> dict[str, Tape]:
+    """Each route's measurements of one isolated foot; NaN where a route has none."""
+    space, found = model.space, gauged.found
+
+    def taped(shape: Shape) -> Tape:
+        return measure_mesh(np.maximum(space.own_vertices_mm(shape), [-np.inf, -np.inf, 0]), space.topology.edges)
+
+    unaided = []
+    for foot in (found.foot, found.foot.mirrored()):
+        start = refine(space, foot, from_extents(space, foot.points_mm), 0, SEARCH_ROUNDS).shape
+        unaided.append(refine(space, foot, start, 0))
+    shares = np.array(measure_mesh(space.mean * gauged.tape.length, space.topology.edges))
+    routes = {
+        "partial cloud's extents": _extents(found.foot.points_mm),
+        "mean foot of that length": Tape(*shares),
+        "network alone": taped(found.start),
+        "fit alone": UNKNOWN,
+        "network and fit": gauged.tape,
+    }
+    with suppress(ValueError):  # A route that fails may leave a surface with no section to measure.
+        routes["fit alone"] = taped(min(unaided, key=lambda fit: fit.cost).shape)
+    if find_spec("open3d"):
+        routes["network and Poisson"] = UNKNOWN
+        vertices, faces = poisson_mesh(found.completed_mm @ gauged.rotation.T + gauged.shift_mm)
+        with suppress(ValueError):
+            routes["network and Poisson"] = measure_mesh(vertices, mesh_edges(faces))
+    return routes
+
+
+def _extents(points_mm: np.ndarray) -> Tape:
+    low = points_mm[points_mm[:, 2] < FOOT_HEIGHT * np.ptp(points_mm[:, :2], axis=0).max()]
+    _, rotation, centre = normalize(low, len(low))
+    (x, y, _), turned = ((low - centre) @ rotation.T).T, (points_mm - centre) @ rotation.T
+    length = float(np.ptp(x))
+    on_instep = np.abs(turned[:, 0] - x.min() - INSTEP_STATION * length) < 2.5
+    width, instep = float(np.ptp(y[x > x.min() + length / 2])), float(turned[on_instep, 2].max(initial=0))
+    return UNKNOWN._replace(length=length, width=width, instep_height=instep)

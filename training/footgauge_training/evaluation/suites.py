@@ -1,0 +1,56 @@
+"""The kinds of capture that a model is scored on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from footgauge.capture.scan import Sensor
+from footgauge_training.population.strangers import stranger
+from footgauge_training.scans import Foot
+from footgauge_training.simulator.captures import Setup, Shot, capture
+
+ADULT_MM = (220.0, 305.0)
+
+
+@dataclass(frozen=True)
+class Suite:
+    setup: Setup
+    length_mm: tuple[float, float] = ADULT_MM
+    as_cloud: bool = False  # Shuffled, with neither the device nor the camera's place stated.
+    without_up: bool = False
+
+
+SUITES = {
+    "tof": Suite(Setup("tof")),
+    "stereo": Suite(Setup("stereo")),
+    "lidar": Suite(Setup("lidar")),
+    "cloud": Suite(Setup("tof"), as_cloud=True),
+    "child": Suite(Setup("tof"), length_mm=(120, 220)),
+    "large": Suite(Setup("tof"), length_mm=(305, 330)),
+    "wall": Suite(Setup("tof", wall_at_heel=True)),
+    "carpet": Suite(Setup("tof", carpet=True)),
+    "any_view": Suite(Setup("tof", views="any")),
+    "isolated": Suite(Setup("isolated")),
+    "isolated_no_up": Suite(Setup("isolated"), without_up=True),
+    "all_round": Suite(Setup("isolated", all_round=True)),
+}
+# These should be refused, or answered with an interval that holds the truth.
+HAZARDS = {
+    "not_a_foot": Suite(Setup("tof", views="any", subject="other")),
+    "shoe": Suite(Setup("tof", subject="shoe")),
+    "heel_lifted": Suite(Setup("tof", subject="heel_lifted")),
+    "heel_covered": Suite(Setup("tof", subject="heel_covered")),
+    "toes_out_of_frame": Suite(Setup("tof", toes_out_of_frame=True)),
+}
+
+
+def draw_capture(base: Foot, suite: Suite, bend: bool, rng: np.random.Generator) -> tuple[Foot, bool, Shot]:
+    """A foot made from `base` by resizing or bending it, whether it is shown as a left one, and its capture."""
+    length_mm, left = rng.uniform(*suite.length_mm), bool(rng.integers(2))
+    foot = stranger(base, rng, length_mm) if bend else base.scaled(length_mm / base.tape().length)
+    shot = capture(foot, replace(suite.setup, left=left), rng)
+    scan = shot.scan
+    if suite.as_cloud:
+        shuffled = np.ascontiguousarray(rng.permutation(scan.points_mm, axis=1))
+        scan = replace(scan, points_mm=shuffled, eye_is_known=False, look=None, sensor=Sensor())
+    return foot, left, replace(shot, scan=replace(scan, up=None) if suite.without_up else scan)

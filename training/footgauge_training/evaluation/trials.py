@@ -1,0 +1,121 @@
+"""One foot's captures in one suite, measured and set against the truth."""
+
+import zlib
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from scipy.spatial import cKDTree
+
+from footgauge.describe import describe
+from footgauge.errors import FootgaugeError
+from footgauge.gauge import Gauged, Trace, gauge
+from footgauge.shape.model import Model, read_model
+from footgauge.shape.space import ShapeSpace
+from footgauge.shape.start import LandmarkSolver
+from footgauge.tape.intervals import DOUBT_COUNT
+from footgauge.tape.measure import Tape
+from footgauge_training.evaluation.ablation import ablate
+from footgauge_training.evaluation.suites import HAZARDS, SUITES, draw_capture
+from footgauge_training.scans import Foot
+
+CHAMFER_HEIGHT = 0.3  # Of the length; scans are cut at different heights above this.
+CHAMFER_POINTS, SURFACE_POINTS = 1000, 40_000
+NO_DOUBT = {name: [-5.0] + [0.0] * (DOUBT_COUNT - 1) for name in Tape._fields}
+
+
+def _blank() -> np.ndarray:
+    return np.full(len(Tape._fields), np.nan)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Arrays follow `Tape`, with NaN where there is no value."""
+
+    suite: str
+    person: str
+    azimuth_deg: float
+    elevation_deg: float
+    truth_mm: np.ndarray
+    refusal: str | None = None
+    errors_mm: np.ndarray = field(default_factory=_blank)
+    margins_mm: np.ndarray = field(default_factory=_blank)
+    scale_error: float = 0.0  # Drawn as a real device's would be; the simulator itself has none.
+    wrong_side: bool = False
+    warned: bool = False
+    chamfer_mm: float = np.nan
+    doubts: np.ndarray | None = None
+    ablation_errors_mm: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    model: Path | None
+    views: int
+    seed: int
+    bent_share: float = 0.5
+    ablated: tuple[str, ...] = ()
+    calibrating: bool = False  # Refuse nothing for the width of its interval, which is yet to be fitted.
+
+
+@cache
+def _model(path: Path | None, shapes: Path | None, calibrating: bool) -> Model:
+    """The model, with another shape space if one is given: its landmarks move to that one's nearest vertices."""
+    model = read_model(path, "cpu")
+    contract = model.completer.contract
+    if calibrating:
+        completer = replace(model.completer, contract=contract.model_copy(update={"calibration": NO_DOUBT}))
+        model = replace(model, completer=completer)
+    if shapes is None:
+        return model
+    space = ShapeSpace.load(shapes)
+    nearest = cKDTree(space.mean).query(model.space.mean)[1]
+    solvers = {side: LandmarkSolver.prepare(space, nearest[at]) for side, at in (contract.landmarks or {}).items()}
+    return Model(model.completer, space, solvers)
+
+
+def run_trials(protocol: Protocol, suite: str, base: Foot, shapes: Path | None) -> list[Trial]:
+    model, trials = _model(protocol.model, shapes, protocol.calibrating), []
+    for view in range(protocol.views):
+        rng = np.random.default_rng([protocol.seed, zlib.crc32(f"{suite} {base.person} {base.side}".encode()), view])
+        foot, left, shot = draw_capture(base, (SUITES | HAZARDS)[suite], rng.random() < protocol.bent_share, rng)
+        tape = foot.tape()
+        truth = np.array(tape._replace(instep_peak_height=np.nan) if tape.peak_is_on_leg(foot.top_mm) else tape)
+        trial = Trial(suite, base.person, shot.azimuth_deg, shot.elevation_deg, truth)
+        try:
+            gauged = gauge([shot.scan], model, Trace())
+        except FootgaugeError as refusal:
+            trials.append(replace(trial, refusal=refusal.code))
+            continue
+        reply = describe(gauged, model)
+        values = np.array([(e.mm, e.high_mm - e.mm) if e else (np.nan, np.nan) for _, e in reply.measurements])
+        routes = ablate(gauged, model) if suite in protocol.ablated else {}
+        trials.append(
+            replace(
+                trial,
+                errors_mm=values[:, 0] - truth,
+                margins_mm=values[:, 1],
+                scale_error=rng.normal(0, shot.scan.sensor.scale_sd),
+                wrong_side=left != (reply.side == "left"),
+                warned=bool(reply.warnings),
+                chamfer_mm=np.nan if protocol.calibrating else _chamfer_mm(gauged, model, foot),
+                doubts=gauged.doubts,
+                ablation_errors_mm={route: np.array(result) - truth for route, result in routes.items()},
+            )
+        )
+    return trials
+
+
+def _chamfer_mm(gauged: Gauged, model: Model, truth: Foot) -> float:
+    """Mean distance between the two surfaces, both ways, each in its own frame."""
+    clouds = []
+    for mesh in ((gauged.vertices_mm, model.space.topology.faces), (truth.vertices_mm, truth.faces)):
+        points = trimesh.sample.sample_surface(trimesh.Trimesh(*mesh, process=False), SURFACE_POINTS, seed=0)[0]
+        clouds.append(points)
+    gaps = []
+    for source, target in (clouds, clouds[::-1]):
+        source = source[source[:, 2] < CHAMFER_HEIGHT * gauged.tape.length][:CHAMFER_POINTS]
+        gaps.append(cKDTree(target, balanced_tree=False).query(source)[0].mean())
+    return float(np.mean(gaps))
