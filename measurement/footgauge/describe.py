@@ -50,17 +50,19 @@ def _capture_summary(gauged: Gauged) -> CaptureSummary:
         return "seen" if seen else "inferred"
 
     scan, foot, evidence = gauged.scan, gauged.found.foot, gauged.evidence
-    toward_eye = None
+    view = distance_mm = None
     if foot.sight:
         eye = gauged.rotation @ foot.sight.picture.viewpoint.eye_mm + gauged.shift_mm
         toward_eye = eye - gauged.tape.length * np.array([0.5, 0, 0.12])
+        view = _view(*toward_eye.tolist())
+        distance_mm = round(float(np.linalg.norm(toward_eye))) if foot.sight.range_is_known else None
     return CaptureSummary(
         format=scan.format,
         unit=scan.unit,
         device=scan.sensor.name,
         floor=word(foot.floor_sd_mm is not None),
-        distance_mm=None if toward_eye is None else round(float(np.linalg.norm(toward_eye))),
-        view=None if toward_eye is None else _view(*toward_eye.tolist()),
+        distance_mm=distance_mm,
+        view=view,
         parts=Parts(
             heel=word(evidence.heel.unseen < verdict.HEEL_SEEN),
             toes=word(evidence.toes.unseen < verdict.TOES_SEEN),

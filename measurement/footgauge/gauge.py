@@ -22,6 +22,7 @@ from footgauge.shape.reconstruct import Reconstruction, reconstruct
 from footgauge.shape.space import Shape
 from footgauge.tape.intervals import doubts, spreads_mm
 from footgauge.tape.measure import Tape, foot_frame, measure_aligned
+from footgauge.tape.posterior import expected_shape
 
 NO_FLOOR = "No floor was found. Stand on a flat, matt floor, and keep some of it in the picture all round the foot."
 
@@ -129,14 +130,14 @@ def gauge_foot(scan: Scan, foot: IsolatedFoot, model: Model, trace: Trace) -> Ga
 
 
 def taped(scan: Scan, completion: Completion, found: Reconstruction, evidence: Evidence, model: Model) -> Gauged:
-    shape, edges = found.fit.shape, model.space.topology.edges
+    (shape, posterior_mm), edges = expected_shape(model.space, found.fit), model.space.topology.edges
     posed = model.space.own_vertices_mm(shape) @ shape.rotation.T + shape.shift_mm
     level, drop = ground(found.foot, shape)
     standing = np.maximum(posed @ level.T + drop, [-np.inf, -np.inf, 0])
     turn, shift = foot_frame(standing, edges)
     vertices = standing @ turn.T + shift
     tape = measure_aligned(vertices, edges)
-    features = doubts(model.space, found, completion, evidence, tape)
+    features = doubts(posterior_mm, found, completion, evidence)
     spreads = spreads_mm(tape, features, model.completer.contract.calibration)
     return Gauged(
         scan, completion, found, evidence, vertices, turn @ level, turn @ drop + shift, tape, features, spreads

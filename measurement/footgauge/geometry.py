@@ -41,8 +41,13 @@ def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def robust_sd(residuals: np.ndarray) -> float:
     """The standard deviation of zero-mean residuals, whatever outliers are among them."""
-    middle = len(residuals) // 2
-    return 1.4826 * float(np.partition(np.abs(residuals), middle)[middle]) if len(residuals) else 0.0
+    return 1.4826 * quantile(np.abs(residuals), 0.5) if len(residuals) else 0.0
+
+
+def quantile(values: np.ndarray, share: float) -> float:
+    """`np.quantile` without its interpolation, or its overhead on small arrays."""
+    rank = int(share * len(values))
+    return float(np.partition(values, rank)[rank])
 
 
 def moved(points: np.ndarray, rotation: np.ndarray, shift: np.ndarray) -> np.ndarray:

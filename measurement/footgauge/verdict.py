@@ -1,15 +1,16 @@
 """Whether a reconstruction may be turned into a size. Each refusal tells a shopper what to do."""
 
-from footgauge.errors import FootgaugeError
+from footgauge.errors import FootgaugeError, RescanCode
 from footgauge.scene.isolated import IsolatedFoot
 from footgauge.shape.complete import Completion
 from footgauge.shape.evidence import Evidence
+from footgauge.shape.subjects import Subject
 from footgauge.tape.measure import Tape
 
 LENGTH_RANGE_MM = (105.0, 350.0)
 # Shares of the length, wider than any survey's extremes.
 WIDTH_RANGE, INSTEP_RANGE = (0.28, 0.5), (0.15, 0.36)
-MAX_SPACING_MM = 6.0  # Coarser rays than this miss a toe.
+MAX_SPACING_MM = 5.0  # Coarser rays than this miss a toe.
 MAX_DISTANCE_MM = 1300.0
 MIN_STANDING_CHANCE = 0.5
 SHOE_WARNING_CHANCE = 0.15
@@ -24,7 +25,7 @@ MAX_LENGTH_SPREAD_MM = 4.0  # A 90% interval any wider spans more than two sizes
 NO_FOOT = "No foot was found. Stand with bare or socked feet on a clear floor, and point the phone at one foot."
 MOVE_FOR_HEEL = "The heel is hidden. Move the phone to the side of the foot until the heel shows."
 MOVE_FOR_TOES = "The toes are hidden. Move the phone to the side of the foot until the toes show."
-NOT_STANDING = {
+NOT_STANDING: dict[Subject, tuple[RescanCode, str]] = {
     "other": ("no_foot", NO_FOOT),
     "shoe": ("no_foot", "This looks like a shoe. Take it off, and scan your foot bare or in a thin sock."),
     "heel_lifted": ("not_standing", "The heel looks lifted. Stand with your weight on the whole foot."),
@@ -47,7 +48,9 @@ def check_fit(evidence: Evidence) -> None:
     """Refuse a surface that is cut off, or that does not explain the scan."""
     for end, advice in ((evidence.toes, "The toes are"), (evidence.heel, "The heel is")):
         if end.cut_off:
-            raise FootgaugeError("foot_cut_off", f"{advice} out of the picture. Move back until the whole foot shows.")
+            raise FootgaugeError(
+                "foot_cut_off", f"{advice} missing from the scan. Move back until the whole foot shows."
+            )
     if evidence.strangeness > MAX_STRANGENESS or evidence.residual_mm > MAX_RESIDUAL_MM:
         raise FootgaugeError("no_foot", NO_FOOT)
     if evidence.stray_share > MAX_STRAY_SHARE or evidence.trespass_share > MAX_TRESPASS_SHARE:

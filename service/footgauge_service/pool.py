@@ -27,7 +27,11 @@ from footgauge_service.settings import ENV_PREFIX, Settings
 # The pool supplies the parallelism; threads inside a worker would only fight over the same cores.
 WORKER_ENVIRONMENT = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+) | {
+    # Lets glibc keep a usual scan's arrays between requests, where it would fault every page in again.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(48 << 20),
+}
 RESTART_PAUSE_S = 1.0  # Between tries, when a replacement cannot start.
 REPLACEMENT_WAIT_S = 10.0  # Extra time in the queue, so that a lost worker costs no request but its own.
 WORKER_LOST = (asyncio.IncompleteReadError, ConnectionError)

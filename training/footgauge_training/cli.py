@@ -39,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--out", type=Path, default=Path("runs/default"), metavar="DIR")
     train.add_argument("--template", type=Path, metavar="FILE", help="from `pool` (default: the shipped one)")
     train.add_argument("--examples", type=_positive, default=92_000, help="simulated captures (default: 92000)")
+    train.add_argument("--prior-feet", type=_positive, default=10_000, help="for the shape model (default: 10000)")
     train.add_argument("--steps", type=_positive, default=40_000)
     train.add_argument("--minutes", type=_positive, default=70, help="time budget for the training loop (default: 70)")
     train.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")

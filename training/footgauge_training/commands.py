@@ -52,7 +52,7 @@ def train(args: Namespace) -> None:
     landmarks = {"left": left.tolist(), "right": right.tolist()}
     error_mm = train_network(run.checkpoint, shards, plan, population.topology.name, landmarks)
     print(f"Mean error of a completed point, on the training examples: {error_mm:.2f} mm")
-    shape_space(population, args.seed).save(run.model / SHAPES_FILE)
+    shape_space(population, args.seed, args.prior_feet).save(run.model / SHAPES_FILE)
     export_onnx(*load_checkpoint(run.checkpoint)[:2], run.model / NETWORK_FILE)
     try:
         _calibrate(run.model, cohort, args)

@@ -43,7 +43,7 @@ def write_scan(path: Path, shot: Shot) -> dict[str, object]:
 
 def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    population, truths = Population(), {}
+    population, truths = Population(), dict[str, dict[str, object]]()
     for index, (name, (setup, length_mm)) in enumerate(SAMPLES.items()):
         rng, path = np.random.default_rng([SEED, index]), folder / name
         foot = population.draw(rng, length_mm)

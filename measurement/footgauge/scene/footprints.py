@@ -1,17 +1,19 @@
 """The separate things that stand on a floor, seen from above."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from footgauge.geometry import principal_axes
+from footgauge.geometry import principal_axes, quantile
+from footgauge.scene.masks import grown
 
 CELL_MM = 7.0
 TOP_MM = 130.0  # Everything that is measured lies lower than this.
 SPLIT_TOP_MM = 45.0  # Two trouser legs may touch, but the feet under them do not.
-REACH_MM = 1200.0
+REACH_MM = 3000.0  # Bounds the grid.
 # Pixels smeared across a depth edge bridge a foot and its neighbour, but far more thinly than a surface.
 SOLID_SHARE = 0.2
 CONTACT_MM = 35.0
@@ -33,24 +35,28 @@ class Footprint:
         """How much of it is near the floor: much for a foot, little for a leg beside a wall."""
         return int((self.voxels_mm[:, 2] < CONTACT_MM).sum())
 
-    def covers(self, xy_mm: np.ndarray) -> np.ndarray:
-        """Which of (2, n) points are over it, or within a small margin."""
+    @cached_property
+    def _plan(self) -> tuple[np.ndarray, np.ndarray]:
         corner = (self.voxels_mm[:, :2].min(0) - (MARGIN_CELLS + 1.5) * CELL_MM).astype(np.float32)
         cells = ((self.voxels_mm[:, :2] - corner) / CELL_MM).astype(np.intp)
         grid = np.zeros(cells.max(0) + MARGIN_CELLS + 2, bool)
         grid[cells[:, 0], cells[:, 1]] = True
-        grid = ndimage.maximum_filter(grid, 2 * MARGIN_CELLS + 1)
+        return corner, grown(grid, MARGIN_CELLS)
+
+    def covers(self, xy_mm: np.ndarray) -> np.ndarray:
+        """Which of (2, n) points are over it, or within a small margin."""
+        corner, grid = self._plan
         row, column = ((xy_mm - corner[:, None]) * np.float32(1 / CELL_MM)).astype(np.int32)
         return grid.take(row.clip(0, grid.shape[0] - 1) * grid.shape[1] + column.clip(0, grid.shape[1] - 1))
 
 
 def find_footprints(raised_mm: np.ndarray, eye_mm: np.ndarray | None, top_mm: float = TOP_MM) -> list[Footprint]:
     """Group (3, n) points that are off the floor and the walls, in the floor's frame."""
-    raised_mm = raised_mm[:, raised_mm[2] < top_mm]
+    raised_mm = raised_mm.compress(raised_mm[2] < top_mm, axis=1)
     if not raised_mm.size:
         return []
     middle = np.median(raised_mm[:2, :: 1 + raised_mm.shape[1] // 500], axis=1) if eye_mm is None else eye_mm[:2]
-    raised_mm = raised_mm[:, np.abs(raised_mm[:2] - middle[:, None].astype(np.float32)).max(0) < REACH_MM]
+    raised_mm = raised_mm.compress(np.abs(raised_mm[:2] - middle[:, None].astype(np.float32)).max(0) < REACH_MM, axis=1)
     if not raised_mm.size:
         return []
     cells = np.floor(raised_mm / CELL_MM).astype(np.int32)
@@ -61,8 +67,8 @@ def find_footprints(raised_mm: np.ndarray, eye_mm: np.ndarray | None, top_mm: fl
     voxels = np.column_stack(np.unravel_index(keys, shape))
     centres = (voxels + corner + 0.5) * CELL_MM
     area = counts * (1.0 if eye_mm is None else ((centres - eye_mm) ** 2).sum(1))  # A far pixel stands for more.
-    solid = area >= SOLID_SHARE * np.quantile(area, 0.85)
-    if np.quantile(counts, 0.85) >= 3:
+    solid = area >= SOLID_SHARE * quantile(area, 0.85)
+    if quantile(counts, 0.85) >= 3:
         solid &= counts > 1
     voxels, centres = voxels[solid], centres[solid]
     plan = np.zeros(shape[:2], bool)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from footgauge.geometry import unit
+from footgauge.scene.masks import grown, shrunk
 from footgauge.scene.picture import Picture
 
 SAMPLE_CELLS = 2  # One sample for each square of this many cells.
@@ -32,7 +32,7 @@ class Outline:
 
 def silhouette(picture: Picture, foot_cells: np.ndarray) -> np.ndarray:
     """The mask of the cells that hold the foot, with dropouts closed."""
-    return ndimage.minimum_filter(ndimage.maximum_filter(picture.marked(foot_cells), 3), 3)
+    return shrunk(grown(picture.marked(foot_cells), 1), 1)
 
 
 def trace_outline(
@@ -48,15 +48,15 @@ def trace_outline(
 
     `blur_mm` is the sensor's smear into the background, or None for a foot that comes without one.
     """
-    edge = mask & ~ndimage.minimum_filter(mask, 3)
+    edge = mask & ~shrunk(mask, 1)
     places, normals = _samples(mask, edge)
-    band = np.flatnonzero(ndimage.maximum_filter(edge, 2 * BAND_CELLS + 1))
+    band = np.flatnonzero(grown(edge, BAND_CELLS))
     sample_of_cell = np.full(mask.size, -1)
     sample_of_cell[band] = cKDTree(places).query(np.column_stack(np.divmod(band, mask.shape[1])))[1]
     near = np.flatnonzero((sample := sample_of_cell[cells]) >= 0)
     centres = picture.corner_mm + (places + 0.5) * picture.pitch_mm
     sample = sample[near]
-    (du, dv), (nu, nv) = rays[:2, near] - centres[sample].T, normals[sample].T
+    (du, dv), (nu, nv) = rays[:2].take(near, 1) - centres.T.take(sample, 1), normals.T.take(sample, 1)
     beside = np.abs(du * nv - dv * nu) < 0.75 * SAMPLE_CELLS * picture.pitch_mm
     near, sample, outward = near[beside], sample[beside], (du * nu + dv * nv)[beside]
     inside = on_foot[near]

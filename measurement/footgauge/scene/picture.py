@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footgauge.geometry import frame_with_z
+from footgauge.geometry import frame_with_z, quantile
 
 MARGIN_MM = 32.0
 MIN_PITCH_MM = 2.0
@@ -57,14 +57,20 @@ class Picture:
     @classmethod
     def of_rays(cls, viewpoint: Viewpoint, rays: np.ndarray, on_foot: np.ndarray) -> tuple["Picture", np.ndarray]:
         """Bin projected (3, n) rays. Also returns each ray's flat cell index."""
-        corner = rays[:2].min(1) - 4 * MIN_PITCH_MM
-        uv = rays[:2] - corner[:, None]
-        coarse = (uv[:, on_foot] / DENSITY_CELL_MM).astype(np.int32)
+        foot_uv, low = rays[:2].compress(on_foot, axis=1), rays[:2].min(1)
+        middle = foot_uv.mean(1)
+
+        def corner_for(step_mm: float) -> np.ndarray:
+            """Grids are tied to the foot, so that the room around it does not move them."""
+            return middle - np.float32(step_mm) * np.ceil((middle - low) / np.float32(step_mm))
+
+        coarse = ((foot_uv - corner_for(DENSITY_CELL_MM)[:, None]) / DENSITY_CELL_MM).astype(np.int32)
         counts = np.bincount(coarse[0] * (coarse[1].max() + 1) + coarse[1])
-        spacing = DENSITY_CELL_MM / float(np.sqrt(np.quantile(counts[counts > 0], 0.6)))
+        spacing = DENSITY_CELL_MM / float(np.sqrt(quantile(counts[counts > 0], 0.6)))
         pitch = max(MIN_PITCH_MM, RAYS_PER_PITCH * spacing)
         border = 4  # Empty cells all round, so that filters need no edge cases.
-        row, column = (uv * np.float32(1 / pitch)).astype(np.int32) + border
+        corner = corner_for(2 * pitch)
+        row, column = ((rays[:2] - corner[:, None]) * np.float32(1 / pitch)).astype(np.int32) + border
         shape = (row.max() + 1 + border, column.max() + 1 + border)
         cell = (row * shape[1] + column).astype(np.intp)
         depth = np.full(shape[0] * shape[1], np.inf, np.float32)

@@ -1,12 +1,13 @@
 """The large flat surfaces of a room: the floor and its walls, not yet told apart."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from footgauge.geometry import cross, principal_axes, robust_sd, unit
 
-SAMPLE_COUNT = 2000
+SAMPLE_COUNT = 1500
 TRIALS = 96
 MAX_PLANES = 4
 MIN_SHARE = 0.05
@@ -15,7 +16,7 @@ TOLERANCE_MM = 5.0
 MIN_SD_MM = 0.3  # Depth in whole millimetres is no flatter than this.
 MIN_SPREAD_MM = 42.0  # Across its narrow way. A sole, a calf or the side of a foot spreads less.
 BEHIND_MM = 20.0
-MAX_BEHIND_SHARE = 0.2  # A camera sees little behind a floor or a wall, but much behind the side of a foot.
+MAX_BEHIND_SHARE = 0.2  # Of the scene: a stair or a mat's edge may show lower ground.
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,14 @@ class Plane:
         """Signed distances of (3, n) points."""
         return self.normal.astype(np.float32) @ points_mm - np.float32(self.offset_mm)
 
+    def share_behind(self, points_mm: np.ndarray) -> float:
+        return float((self.heights(points_mm) < -BEHIND_MM).mean())
+
     def refitted(self, points_mm: np.ndarray, rounds: int = 2) -> "Plane":
         """The same surface, fitted to those of the (3, n) points that lie on it."""
         plane = self
         for _ in range(rounds):
-            inliers = points_mm[:, np.abs(plane.heights(points_mm)) < 3 * plane.sd_mm].T
+            inliers = points_mm.compress(np.abs(plane.heights(points_mm)) < 3 * plane.sd_mm, axis=1).T
             if len(inliers) < MIN_POINTS:
                 break
             centre, axes = principal_axes(inliers)
@@ -48,8 +52,12 @@ def thinned(points_mm: np.ndarray, count: int) -> np.ndarray:
     total = points_mm.shape[1]
     if total <= count:
         return points_mm
-    jitter = np.random.default_rng(0).random(count)
-    return points_mm.take(((np.arange(count) + jitter) * (total / count)).astype(np.intp), axis=1, mode="clip")
+    return points_mm.take((_jittered_steps(count) * total).astype(np.intp), axis=1, mode="clip")
+
+
+@cache
+def _jittered_steps(count: int) -> np.ndarray:
+    return (np.arange(count) + np.random.default_rng(0).random(count)) / count
 
 
 def find_planes(sample_mm: np.ndarray, eye_mm: np.ndarray | None) -> list[Plane]:
@@ -68,9 +76,9 @@ def find_planes(sample_mm: np.ndarray, eye_mm: np.ndarray | None) -> list[Plane]
             break
         plane = Plane(normals[best].astype(float), float(offsets[best]), TOLERANCE_MM / 2).refitted(rest)
         on_it = np.abs(plane.heights(rest)) < max(TOLERANCE_MM, 4 * plane.sd_mm)
-        inliers, rest = rest[:, on_it], rest[:, ~on_it]
+        inliers, rest = rest.compress(on_it, axis=1), rest.compress(~on_it, axis=1)
         plane = _facing_the_room(plane, sample_mm, eye_mm)
-        if _is_wide(inliers) and (plane.heights(sample_mm) < -BEHIND_MM).mean() < MAX_BEHIND_SHARE:
+        if _is_wide(inliers) and plane.share_behind(sample_mm) < MAX_BEHIND_SHARE:
             planes.append(plane)
     return planes
 

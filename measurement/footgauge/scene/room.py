@@ -1,7 +1,7 @@
 """Feet in a room: choose the floor, choose what stands on it, and cut that out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from footgauge.scene.sight import MAX_RAYS, MIN_RANGE_MM, Sight, sight_of
 from footgauge.scene.surface import surface_points
 
 SEARCH_COUNT = 500_000
-FLOOR_SAMPLE_COUNT = 12_000
+FLOOR_SAMPLE_COUNT = 8000
 NEAR_MM = 1500.0  # Farther surfaces are noisy and bent, and no foot is measured there.
 MAX_UP_ERROR = np.cos(np.radians(25))
 WALL_SLANT = np.cos(np.radians(60))
+MAX_BEHIND_A_WALL = 0.02  # The side of a foot and leg can be as flat as a wall, but the floor shows behind it.
 SEARCH_HEIGHT_MM = 6.0  # Clears a floor that is not quite flat, and stays under a toddler's toes.
 FOOT_HEIGHT_MM = 3.0
 FLOOR_PATCH_MM = 260.0
@@ -45,18 +46,17 @@ def find_stages(scan: Scan) -> list[Stage]:
     """Every plane that could be the floor, likeliest first."""
     sample = thinned(scan.points_mm, SAMPLE_COUNT)
     near = np.linalg.norm(sample.T - scan.eye_mm, axis=1) < NEAR_MM
-    if scan.eye_is_known:
-        planes = find_planes(sample[:, near], scan.eye_mm)
-    else:
-        planes = find_planes(sample[:, near] if near.mean() > 0.5 else sample, None)
+    eye_is_near = scan.eye_is_known or bool(near.mean() > 0.5)
+    planes = find_planes(sample[:, near] if eye_is_near else sample, scan.eye_mm if scan.eye_is_known else None)
     floors = [plane for plane in planes if scan.up is None or plane.normal @ scan.up > MAX_UP_ERROR]
     search = thinned(scan.points_mm, SEARCH_COUNT)
-    stages = [_stage(scan, search, floor, planes) for floor in floors]
+    solid = [plane for plane in planes if plane.share_behind(sample) < MAX_BEHIND_A_WALL]
+    stages = [_stage(scan, search, floor, solid, eye_is_near) for floor in floors]
     return sorted(stages, key=lambda stage: -stage.footprints[0].contact if stage.footprints else 0)
 
 
-def _stage(scan: Scan, points_mm: np.ndarray, floor: Plane, planes: list[Plane]) -> Stage:
-    walls = [plane for plane in planes if abs(plane.normal @ floor.normal) < WALL_SLANT]
+def _stage(scan: Scan, points_mm: np.ndarray, floor: Plane, solid: list[Plane], eye_is_near: bool) -> Stage:
+    walls = [plane for plane in solid if abs(plane.normal @ floor.normal) < WALL_SLANT]
     heights = floor.heights(points_mm)
     raised = points_mm.take(
         np.flatnonzero((heights > max(SEARCH_HEIGHT_MM, 3.5 * floor.sd_mm)) & (heights < TOP_MM)), 1
@@ -64,7 +64,7 @@ def _stage(scan: Scan, points_mm: np.ndarray, floor: Plane, planes: list[Plane])
     rotation, shift = frame_with_z(floor.normal), np.array([0, 0, -floor.offset_mm])
     raised = moved(raised.compress(_off(walls, raised), axis=1), rotation, shift)
     eye = rotation @ scan.eye_mm + shift
-    has_eye = scan.eye_is_known or (MIN_EYE_HEIGHT_MM < eye[2] < NEAR_MM and np.linalg.norm(scan.eye_mm) < 2 * NEAR_MM)
+    has_eye = eye_is_near and (scan.eye_is_known or eye[2] > MIN_EYE_HEIGHT_MM)
     footprints = find_footprints(raised, eye if has_eye else None)
     largest = max((footprint.contact for footprint in footprints), default=0)
 
@@ -106,8 +106,11 @@ def _cut_out(scan: Scan, stage: Stage, footprint: Footprint) -> IsolatedFoot | N
             return None
         return IsolatedFoot(*surface_points(thinned(readings_mm, MAX_RAYS)), rotation, shift, sight, floor.sd_mm)
 
-    if stage.eye_mm is not None and np.linalg.norm(centre - stage.eye_mm) > MIN_RANGE_MM:
-        viewpoint = Viewpoint.aimed_at(centre, stage.eye_mm, floor.normal)
+    def seen_from(eye_mm: np.ndarray | None) -> tuple[np.ndarray, Sight] | None:
+        """The foot's readings and its sight, unless the scan cannot have been taken from there."""
+        if eye_mm is None or np.linalg.norm(centre - eye_mm) < MIN_RANGE_MM:
+            return None
+        viewpoint = Viewpoint.aimed_at(centre, eye_mm, floor.normal)
         rays, (low, high) = viewpoint.project(scan.points_mm), viewpoint.window(voxels.astype(np.float32))
         framed = (rays[0] > low[0]) & (rays[0] < high[0]) & (rays[1] > low[1]) & (rays[1] < high[1]) & (rays[2] > 0)
         chosen = thinned(np.flatnonzero(framed)[None], MAX_RAYS)[0]
@@ -117,19 +120,29 @@ def _cut_out(scan: Scan, stage: Stage, footprint: Footprint) -> IsolatedFoot | N
         sight, trusted = sight_of(
             scan, viewpoint.moved(rotation, shift), rays.take(chosen, 1), on_foot, placed[2], on_floor=True
         )
-        if sight:
-            return isolated(placed.compress(trusted, axis=1), sight)
+        return (placed.compress(trusted, axis=1), sight) if sight else None
+
+    if seen := seen_from(stage.eye_mm):
+        return isolated(*seen)
     placed, on_foot = select(scan.points_mm)
-    return isolated(placed.compress(on_foot, axis=1), None)
+    readings = placed.compress(on_foot, axis=1)
+    if scan.eye_is_known or on_foot.sum() < MIN_READINGS:
+        return isolated(readings, None)
+    from footgauge.scene.shadow import estimate_eye  # Its optimiser is slow to import, and few scans need it.
+
+    eye = estimate_eye(readings, placed.compress(np.abs(placed[2]) < FOOT_HEIGHT_MM, axis=1))
+    if seen := seen_from((eye - shift) @ rotation):
+        return isolated(seen[0], replace(seen[1], range_is_known=False))
+    return isolated(readings, None)
 
 
 def _surfaces_near(scan: Scan, stage: Stage, footprint: Footprint, centre_mm: np.ndarray) -> tuple[Plane, list[Plane]]:
     """Fit the floor and walls again beside the foot: over a whole room neither they nor the sensor are flat."""
     sample = thinned(scan.points_mm, FLOOR_SAMPLE_COUNT)
-    sample = sample[:, ((sample - centre_mm[:, None].astype(np.float32)) ** 2).sum(0) < FLOOR_PATCH_MM**2]
-    sample = sample[:, ~footprint.covers(moved(sample, stage.rotation, stage.shift_mm)[:2])]
+    sample = sample.compress(((sample - centre_mm[:, None].astype(np.float32)) ** 2).sum(0) < FLOOR_PATCH_MM**2, axis=1)
+    sample = sample.compress(~footprint.covers(moved(sample, stage.rotation, stage.shift_mm)[:2]), axis=1)
     loose = Plane(stage.floor.normal, stage.floor.offset_mm, max(stage.floor.sd_mm, 2.0))
-    floor = loose.refitted(sample[:, _off(stage.walls, sample)], rounds=3)
+    floor = loose.refitted(sample.compress(_off(stage.walls, sample), axis=1), rounds=2)
     return floor, [wall.refitted(sample[:, _off([floor], sample)], rounds=1) for wall in stage.walls]
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from footgauge.capture.scan import Scan
+from footgauge.scene.masks import shrunk
 from footgauge.scene.outline import Outline, silhouette, trace_outline
 from footgauge.scene.picture import Picture, Viewpoint
 
@@ -23,6 +23,7 @@ class Sight:
     picture: Picture
     outline: Outline
     blur_mm: float
+    range_is_known: bool = True
 
 
 def sight_of(
@@ -32,7 +33,7 @@ def sight_of(
     picture, cells = Picture.of_rays(viewpoint, rays, on_foot)
     mask = silhouette(picture, cells[on_foot])
     if not scan.eye_is_known:
-        interior = ndimage.minimum_filter(mask, 5).take(cells)
+        interior = shrunk(mask, 2).take(cells)
         hidden = interior & (rays[2] - picture.depth_mm.take(cells) > HIDDEN_MM)
         background = (hidden & ~on_foot).sum() if on_floor else 0
         if background >= MAX_HIDDEN_BACKGROUND * interior.sum():
@@ -44,5 +45,5 @@ def sight_of(
     blur_mm = scan.sensor.blur_px * picture.spacing_mm
     outline = trace_outline(picture, mask, rays, cells, on_foot, heights_mm, blur_mm)
     if smeared_cells := round(SMEAR_SPREADS * blur_mm / picture.pitch_mm):
-        on_foot = on_foot & ndimage.minimum_filter(mask, 2 * smeared_cells + 1).take(cells)
+        on_foot = on_foot & shrunk(mask, smeared_cells).take(cells)
     return Sight(picture, outline, blur_mm), on_foot

@@ -6,11 +6,12 @@ from footgauge.errors import FootgaugeError
 from footgauge.scene.footprints import TOP_MM
 from footgauge.scene.isolated import MIRROR
 from footgauge.scene.segmented import stood_up
-from footgauge.scene.surface import GOLDEN, surface_points
+from footgauge.scene.surface import surface_points
 from footgauge.shape.complete import complete
 from footgauge.shape.model import Model
 
 DIRECTION_COUNT = 36  # Leaves no direction more than the 28 degrees from a trial that the network can right.
+GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 FINALISTS = 3
 RIGHTINGS = 3
 MIN_POINTS = 60
@@ -22,7 +23,7 @@ def find_up(model: Model, readings_mm: np.ndarray) -> np.ndarray:
         raise FootgaugeError("invalid_request", "This model cannot stand a foot up by itself. Send `capture.up`.")
     points = surface_points(readings_mm)[0].T
     heights = np.linspace(-1, 1, 2 * DIRECTION_COUNT + 1)[1::2]
-    turns = 2 * np.pi * GOLDEN * np.arange(DIRECTION_COUNT)
+    turns = GOLDEN_ANGLE * np.arange(DIRECTION_COUNT)
     directions = np.column_stack([np.sqrt(1 - heights**2) * f(turns) for f in (np.cos, np.sin)] + [heights])
     trials = sorted((_righted(model, points, up) for up in directions), key=lambda trial: trial[0])[:FINALISTS]
     for _ in range(RIGHTINGS):

@@ -14,7 +14,10 @@ SUPPORT_MM = 3.0
 STRAY_MM = 4.0
 JUDGED_HEIGHT = 0.24  # A trouser leg or a sock's cuff may be anywhere above this.
 TRESPASS_MM = 15.0
-PROBES_MM = np.array([4.0, 8.0, 12.0, 16.0])
+SQUARELY = 0.35  # Any sensor reads a surface that faces it by this cosine.
+TIP = 0.1
+MIN_READ_SHARE, MAX_BLANK_SHARE = 0.7, 0.2
+PROBES_MM = np.arange(3.0, 20.0, 3.0)  # Past an end, and past the shadow that a stereo camera leaves there.
 PROBE_SIDEWAYS_MM = np.array([-8.0, -4.0, 0.0, 4.0, 8.0])
 
 
@@ -23,7 +26,7 @@ class End:
     """The heel or the toes."""
 
     unseen: float  # How much of the length lies beyond the last reading.
-    cut_off: bool  # Nothing was read past it, so the foot may go on.
+    cut_off: bool  # Nothing was read on it or just past it, so the foot may go on.
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def _trespass(foot: IsolatedFoot, fit: Fit) -> float:
     if foot.sight is None or surface.facing is None:
         return 0.0
     low = surface.vertices_mm[:, 2] < JUDGED_HEIGHT * fit.shape.length_mm
-    clearance = foot.sight.picture.clearance_mm(surface.vertices_mm[low & (surface.facing > 0.4)])
+    clearance = foot.sight.picture.clearance_mm(surface.vertices_mm[low & (surface.facing > SQUARELY)])
     return float(((clearance > TRESPASS_MM) & np.isfinite(clearance)).sum() / max(len(clearance), 1))
 
 
@@ -77,9 +80,11 @@ def _end(space: ShapeSpace, foot: IsolatedFoot, fit: Fit, touched: np.ndarray, d
     vertices, forward = fit.surface.vertices_mm[low], direction * shape.rotation[:, 0]
     reach = vertices @ forward
     unseen = float(reach.max() - reach[touched[low]].max(initial=reach.min())) / shape.length_mm
-    if foot.sight is None or foot.floor_sd_mm is None:
+    if foot.sight is None or foot.floor_sd_mm is None or fit.surface.facing is None:
         return End(unseen, cut_off=False)
     probes = vertices[reach.argmax()] + PROBES_MM[:, None, None] * forward
     probes = probes + PROBE_SIDEWAYS_MM[:, None] * shape.rotation[:, 1]
     read = np.isfinite(foot.sight.picture.clearance_mm(probes.reshape(-1, 3))).reshape(len(PROBES_MM), -1)
-    return End(unseen, cut_off=bool(read.mean(1).max() < 0.7))
+    tip = (reach > reach.max() - TIP * shape.length_mm) & (fit.surface.facing[low] > SQUARELY) & (vertices[:, 2] > 3)
+    blank = np.isinf(foot.sight.picture.clearance_mm(vertices[tip])).sum() / max(tip.sum(), 1)
+    return End(unseen, cut_off=bool(read.mean(1).max() < MIN_READ_SHARE or blank > MAX_BLANK_SHARE))

@@ -10,8 +10,10 @@ import numpy as np
 from footgauge.errors import ModelError
 from footgauge.geometry import unit
 from footgauge.shape.topology import Topology
+from footgauge.tape.measure import measure_aligned
 
 FORMAT_VERSION = 1
+ADULT_MM = 260.0
 # A flat-faced mesh lies, on average, this share of a vertex's bulge under that vertex's tangent plane.
 FACET_SHARE = 0.35
 
@@ -61,6 +63,11 @@ class ShapeSpace:
     @property
     def mode_count(self) -> int:
         return self.modes.shape[2]
+
+    @cached_property
+    def mean_tape(self) -> np.ndarray:
+        """(6,) The mean foot's measurements."""
+        return np.array(measure_aligned(self.mean * ADULT_MM, self.topology.edges)) / ADULT_MM
 
     @cached_property
     def facet_depth(self) -> np.ndarray:

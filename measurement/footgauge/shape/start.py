@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footgauge.geometry import about_z
+from footgauge.geometry import about_z, cross
 from footgauge.shape.normalize import normalize
 from footgauge.shape.space import Shape, ShapeSpace
 
 LANDMARK_SD = 0.015  # Of the length. Wider than one point's error, since neighbours err together.
-ROUNDS = 2
 LENGTH_RANGE_MM = (60.0, 450.0)  # Keeps the arithmetic sound on things that are not feet.
 
 
@@ -23,19 +22,21 @@ class LandmarkSolver:
 
     @classmethod
     def prepare(cls, space: ShapeSpace, landmarks: list[int]) -> "LandmarkSolver":
-        modes = space.modes[landmarks].reshape(-1, space.mode_count)
-        inverse = np.linalg.inv(modes.T @ modes + LANDMARK_SD**2 * np.eye(space.mode_count)).astype("f4") @ modes.T
-        return cls(space.mean[landmarks], modes, inverse)
+        mean, modes = space.mean[landmarks], space.modes[landmarks].reshape(-1, space.mode_count)
+        # Changes of pose and size are solved for along with the modes, so that the modes do not stand in for them.
+        turns = [cross(axis, mean).ravel() for axis in np.eye(3)]
+        columns = np.column_stack([modes, mean.ravel(), *turns, np.tile(np.eye(3), (len(mean), 1))]).astype(float)
+        prior = np.pad(np.full(space.mode_count, LANDMARK_SD**2), (0, columns.shape[1] - space.mode_count))
+        inverse = np.linalg.solve(columns.T @ columns + np.diag(prior), columns.T)[: space.mode_count]
+        return cls(mean, modes, inverse.astype(np.float32))
 
     def solve(self, points_mm: np.ndarray, upright: bool) -> Shape:
         """The shape whose landmarks lie nearest to `points_mm`; an `upright` one only turns about z."""
-        coefficients = np.zeros(len(self.inverse), np.float32)
-        for _ in range(ROUNDS):
-            own = self.mean + (self.modes @ coefficients).reshape(-1, 3)
-            length, rotation, shift = _similarity(own, points_mm, upright)
-            offsets = (points_mm - shift) @ rotation / length - self.mean
-            coefficients = self.inverse @ offsets.ravel().astype(np.float32)
-        return Shape(coefficients, length, rotation, shift)
+        length, rotation, shift = _similarity(self.mean, points_mm, upright)
+        offsets = (points_mm - shift) @ rotation / length - self.mean
+        coefficients = self.inverse @ offsets.ravel().astype(np.float32)
+        own = self.mean + (self.modes @ coefficients).reshape(-1, 3)
+        return Shape(coefficients, *_similarity(own, points_mm, upright))
 
 
 def _similarity(source: np.ndarray, target: np.ndarray, upright: bool) -> tuple[float, np.ndarray, np.ndarray]:

@@ -13,10 +13,9 @@ from footgauge.scene.picture import Viewpoint
 FACING = -0.15  # A vertex turned a little away may still turn back as the surface moves.
 RIM = 0.3  # Largest cosine between a vertex's normal and its ray for it to lie on the outline.
 MIN_AGREEMENT = 0.6  # Cosine between the outline's direction and the surface's.
-SLIDE_MM = 4.0
-MAX_LEAN_MM = 1.0
-FIRM_SLACK_MM = 4.0
-ABOVE_RIM_MM = 40.0  # An outline whose readings are higher than this over a rim is the calf's, in front of that rim.
+SLIDE_MM = 4.0  # A vertex this far along the outline must stand out by half as much again to be chosen.
+FIRM_SLACK_MM = 4.0  # A run of missing readings this wide halves an outline's say.
+ABOVE_RIM_MM = 15.0  # An outline whose readings are higher than this over a rim is the calf's, in front of that rim.
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,12 @@ class Gaps(NamedTuple):
     reading: np.ndarray
     vertex: np.ndarray
     outward_mm: np.ndarray
-    firmness: np.ndarray | float = 1.0
+
+
+class RimGaps(NamedTuple):
+    gaps: Gaps
+    directions: np.ndarray  # (n, 3) Outward and square to the ray: an outline says nothing of depth.
+    firmness: np.ndarray  # From 0 to 1.
 
 
 def depth_gaps(surface: Surface, points_mm: np.ndarray, reach_mm: float) -> Gaps:
@@ -53,31 +57,30 @@ def depth_gaps(surface: Surface, points_mm: np.ndarray, reach_mm: float) -> Gaps
     return Gaps(reading, vertex, outward + surface.facet_depth_mm[vertex])
 
 
-def outline_gaps(surface: Surface, viewpoint: Viewpoint, outline: Outline, reach_mm: float) -> Gaps:
+def outline_gaps(surface: Surface, viewpoint: Viewpoint, outline: Outline, reach_mm: float, ankle_mm: float) -> RimGaps:
     """Match each piece of the outline with the outermost rim vertex beside it."""
     assert surface.facing is not None
     rim = np.flatnonzero(surface.usable & (np.abs(surface.facing) < RIM))
-    if not len(rim) or not len(outline.normals):
-        return Gaps(rim[:0], rim[:0], np.zeros(0, np.float32))
     seen = viewpoint.project(surface.vertices_mm.take(rim, 0).T)
-    normals = surface.normals.take(rim, 0) @ viewpoint.axes.T.astype(np.float32)
-    directions = unit(normals[:, :2])
+    sideways = unit(surface.normals.take(rim, 0) @ viewpoint.axes[:2].T.astype(np.float32))
     places, across = outline.points_mm.astype(np.float32), outline.normals.astype(np.float32)
     along = across[:, ::-1] * np.array([1, -1], np.float32)
     out = across @ seen[:2] - np.einsum("ij,ij->i", across, places)[:, None]
     aside = along @ seen[:2] - np.einsum("ij,ij->i", along, places)[:, None]
     score = out - aside * aside * np.float32(1 / (2 * SLIDE_MM))
-    np.putmask(score, (across @ directions.T < MIN_AGREEMENT) | (out > reach_mm), -np.inf)
-    best = score.argmax(1)
-    matched = score[np.arange(len(best)), best] > -reach_mm
-    reading = np.flatnonzero(matched)
-    best = best[reading]
-    gap = np.einsum("ij,ji->i", directions[best], places[reading].T - seen[:2, best])
-    gap *= seen[2, best] / np.float32(viewpoint.distance_mm)
-    kept = outline.heights_mm[reading] - surface.vertices_mm[rim[best], 2] < ABOVE_RIM_MM
-    # The rim lies between the last ray that hit and the first that missed. The further apart they are, the less
-    # they say against a rim that reaches past the first of them.
-    slack = outline.slack_mm[reading]
-    firmness = np.where(gap > 0, 1, 1 / (1 + (slack / FIRM_SLACK_MM) ** 2))
-    gap = gap + np.minimum(slack / 2, MAX_LEAN_MM)
-    return Gaps(reading[kept], rim[best[kept]], gap[kept], firmness[kept])
+    np.putmask(score, (across @ sideways.T < MIN_AGREEMENT) | (out > reach_mm), -np.inf)
+    reading = np.flatnonzero(score.max(1, initial=-np.inf) > -reach_mm)
+    best = score[reading].argmax(1) if len(reading) else reading
+    heights = outline.heights_mm[reading]
+    own = (heights < ankle_mm) | (heights - surface.vertices_mm[rim[best], 2] < ABOVE_RIM_MM)
+    reading, best = reading[own], best[own]
+    outward = sideways[best]
+    gap = np.einsum("ij,ji->i", outward, places[reading].T - seen[:2, best]) * seen[2, best] / viewpoint.distance_mm
+    # The rim lies between the last ray that hit and the first that missed: midway when they are close. When they are
+    # not, the rays between are a shadow or a dropout, and say little against a rim that reaches into them.
+    slack = np.minimum(outline.slack_mm[reading], 10 * FIRM_SLACK_MM)
+    firm = 1 / (1 + (slack / FIRM_SLACK_MM) ** 2)
+    gap += firm * slack / 2 + surface.facet_depth_mm[rim[best]]
+    tilt = np.einsum("ij,ij->i", outward, places[reading]) / -viewpoint.distance_mm
+    directions = (np.column_stack([outward, tilt]) @ viewpoint.axes).astype(np.float32)
+    return RimGaps(Gaps(reading, rim[best], gap), directions, np.where(gap > 0, 1, firm))

@@ -8,7 +8,6 @@ from footgauge.report import Estimate
 from footgauge.shape.complete import Completion
 from footgauge.shape.evidence import Evidence
 from footgauge.shape.reconstruct import Reconstruction
-from footgauge.shape.space import ShapeSpace
 from footgauge.tape.measure import Tape
 
 Z_90 = 1.645
@@ -17,11 +16,8 @@ DOUBT_COUNT = 10
 UNCALIBRATED_FACTOR, UNCALIBRATED_SHARE = 2.5, 0.008
 
 
-def doubts(
-    space: ShapeSpace, found: Reconstruction, completion: Completion, evidence: Evidence, tape: Tape
-) -> np.ndarray:
+def doubts(posterior_mm: np.ndarray, found: Reconstruction, completion: Completion, evidence: Evidence) -> np.ndarray:
     """(6, n): for each measurement, what its error's log spread is linear in. Column 1 is the log posterior spread."""
-    posterior_mm = found.fit.spread(np.column_stack([tape, tape.length * space.tape_slopes]))
     sight = found.foot.sight
     common = [
         np.log(evidence.residual_mm + 0.3),
@@ -33,7 +29,7 @@ def doubts(
         sight.blur_mm / 2 if sight else 0,
         found.foot.floor_sd_mm is None,
     ]
-    return np.column_stack([np.ones(len(tape)), np.log(posterior_mm), np.tile(common, (len(tape), 1))])
+    return np.column_stack([np.ones(len(posterior_mm)), np.log(posterior_mm), np.tile(common, (len(posterior_mm), 1))])
 
 
 def spreads_mm(tape: Tape, features: np.ndarray, calibration: Mapping[str, list[float]] | None) -> Tape:

@@ -18,6 +18,7 @@ class Suite:
     length_mm: tuple[float, float] = ADULT_MM
     as_cloud: bool = False  # Shuffled, with neither the device nor the camera's place stated.
     without_up: bool = False
+    without_camera: bool = False  # The origin is somewhere else.
 
 
 SUITES = {
@@ -25,12 +26,14 @@ SUITES = {
     "stereo": Suite(Setup("stereo")),
     "lidar": Suite(Setup("lidar")),
     "cloud": Suite(Setup("tof"), as_cloud=True),
+    "cloud_no_camera": Suite(Setup("tof"), as_cloud=True, without_camera=True),
     "child": Suite(Setup("tof"), length_mm=(120, 220)),
     "large": Suite(Setup("tof"), length_mm=(305, 330)),
     "wall": Suite(Setup("tof", wall_at_heel=True)),
     "carpet": Suite(Setup("tof", carpet=True)),
     "any_view": Suite(Setup("tof", views="any")),
     "isolated": Suite(Setup("isolated")),
+    "isolated_no_camera": Suite(Setup("isolated"), as_cloud=True, without_camera=True),
     "isolated_no_up": Suite(Setup("isolated"), without_up=True),
     "all_round": Suite(Setup("isolated", all_round=True)),
 }
@@ -53,4 +56,6 @@ def draw_capture(base: Foot, suite: Suite, bend: bool, rng: np.random.Generator)
     if suite.as_cloud:
         shuffled = np.ascontiguousarray(rng.permutation(scan.points_mm, axis=1))
         scan = replace(scan, points_mm=shuffled, eye_is_known=False, look=None, sensor=Sensor())
+    if suite.without_camera:
+        scan = replace(scan, eye_mm=rng.normal(0, 1000, 3))
     return foot, left, replace(shot, scan=replace(scan, up=None) if suite.without_up else scan)

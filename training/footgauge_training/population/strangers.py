@@ -13,7 +13,7 @@ from footgauge_training.scans import Foot
 
 # Shares of the length that real standing scans span.
 WIDTH_RANGE, INSTEP_RANGE = (0.34, 0.415), (0.205, 0.28)
-HANDLE_COUNT = 30
+HANDLES = np.mgrid[0:1:5j, -0.2:0.2:3j, 0:0.4:3j].reshape(3, -1).T
 HANDLE_SD = 0.007
 MAKEHUMAN_UNIT_MM = 100.0
 MAKEHUMAN_CUT_MM = 135.0
@@ -24,8 +24,7 @@ def stranger(base: Foot, rng: np.random.Generator, length_mm: float) -> Foot:
     """Stretch `base` to other proportions, and bend it by a thin-plate spline through randomly moved handles."""
     tape = base.tape()
     vertices = base.vertices_mm / tape.length
-    handles = rng.uniform([-0.1, -0.25, 0], [1.1, 0.25, 0.4], (HANDLE_COUNT, 3))
-    bend = RBFInterpolator(handles, rng.normal(0, HANDLE_SD, (HANDLE_COUNT, 3)))(vertices)
+    bend = RBFInterpolator(HANDLES, rng.normal(0, HANDLE_SD, HANDLES.shape))(vertices)
     bend[:, 2] *= np.minimum(vertices[:, 2] / 0.2, 1)
     width, instep = rng.uniform(*WIDTH_RANGE) / tape.width, rng.uniform(*INSTEP_RANGE) / tape.instep_height
     vertices = (vertices + bend) * length_mm * [1, width * tape.length, instep * tape.length]

@@ -1,0 +1,101 @@
+"""The shipped model on simulated captures of a foot that it was neither pooled from nor trained on."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from footgauge.errors import FootgaugeError
+from footgauge_training.evaluation.tables import answered
+from footgauge_training.evaluation.trials import Protocol, run_trials
+from simulated import GUIDED, answer, artist, shoot, truths, values
+
+TOLERANCE_MM = np.array([4, 6, 2.5, 12])  # Of a single capture: length, width, instep and girth.
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        {},
+        {"left": True},
+        {"sensor": "stereo"},
+        {"sensor": "lidar"},
+        {"sensor": "isolated", "angles_deg": (-85, 20)},
+        {"sensor": "isolated", "angles_deg": (85, -25)},
+        {"sensor": "isolated", "all_round": True},
+        {"angles_deg": (90, 55)},
+        {"wall_at_heel": True},
+        {"carpet": True},
+        {"length_mm": 122},
+        {"length_mm": 328},
+    ],
+    ids=str,
+)
+def test_a_well_seen_foot_is_measured(setup, model):
+    tape, shot = shoot(**setup)
+    reply = answer(shot.scan, model)
+    assert reply.side == ("left" if setup.get("left") else "right")
+    assert (np.abs(values(reply) - truths(tape)) < TOLERANCE_MM).all(), values(reply) - truths(tape)
+
+
+def test_errors_are_small_on_average_and_the_intervals_hold_them():
+    given = answered(run_trials(Protocol(None, views=40, seed=7), "tof", artist(), None))
+    errors, margins = (
+        np.array([getattr(t, name)[[0, 1, 2, 4]] for t in given]) for name in ("errors_mm", "margins_mm")
+    )
+    assert len(given) >= 38
+    assert (np.abs(errors).mean(0) < [1.6, 3.2, 1.0, 6.0]).all(), np.abs(errors).mean(0)
+    assert (np.abs(errors) <= margins).mean() >= 0.85
+    assert (np.median(margins, 0) < [4.5, 6, 2.5, 14]).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_isolated_foot_finds_its_own_way_up(seed, model):
+    tape, shot = shoot(seed=seed, sensor="isolated", angles_deg=(-85, 25))
+    turn = Rotation.random(rng=seed).as_matrix().astype("f4")
+    scan = replace(shot.scan, points_mm=turn @ shot.scan.points_mm, up=None, segmented=None)
+    assert answer(scan, model).measurements.length.mm == pytest.approx(tape.length, abs=5)
+
+
+def test_a_cloud_whose_origin_is_not_its_camera_finds_where_it_was_seen_from(model):
+    tape, shot = shoot()
+    scan = replace(shot.scan, eye_mm=np.array([250.0, 150, 0]), eye_is_known=False, look=None)
+    reply = answer(scan, model)
+    assert (reply.capture.view.azimuth_deg, reply.capture.view.elevation_deg) == pytest.approx(GUIDED, abs=6)
+    assert reply.capture.distance_mm is None
+    assert reply.measurements.length.low_mm < tape.length < reply.measurements.length.high_mm
+
+
+def margin(estimate):
+    return estimate.high_mm - estimate.mm
+
+
+def test_intervals_widen_with_what_is_hidden_coarse_or_out_of_scale(model):
+    scan = shoot(angles_deg=(90, 55))[1].scan
+    clear = answer(scan, model).measurements
+    assert margin(answer(shoot(angles_deg=(90, 22))[1].scan, model).measurements.width) > 1.3 * margin(clear.width)
+    assert margin(answer(shoot(sensor="lidar")[1].scan, model).measurements.length) > margin(clear.length)
+    loose = answer(replace(scan, sensor=replace(scan.sensor, scale_sd=0.02)), model).measurements
+    assert margin(loose.length) > 1.645 * 0.02 * 255 > margin(clear.length) > 1.645 * 0.005 * 255
+
+
+@pytest.mark.parametrize("azimuth", [0, 20, -35, 160, -175])
+def test_an_end_on_view_is_refused_or_holds_the_truth(azimuth, model):
+    tape, shot = shoot(angles_deg=(azimuth, 35))
+    try:
+        length = answer(shot.scan, model).measurements.length
+    except FootgaugeError as refusal:
+        assert refusal.action == "rescan"
+    else:
+        assert length.low_mm <= tape.length <= length.high_mm
+
+
+@pytest.mark.parametrize(
+    ("azimuth", "seen", "hidden"), [(-90, "outer_side", "inner_side"), (90, "inner_side", "outer_side")]
+)
+def test_the_reply_says_what_was_seen_and_from_where(azimuth, seen, hidden, model):
+    summary = answer(shoot(angles_deg=(azimuth, 35), left=True)[1].scan, model).capture
+    assert summary.parts.model_dump() == {"heel": "seen", "toes": "seen", seen: "seen", hidden: "inferred"}
+    assert summary.view.direction == seen
+    assert (summary.view.azimuth_deg, summary.view.elevation_deg) == pytest.approx((azimuth, 35), abs=4)

@@ -1,0 +1,32 @@
+"""Simulated captures with known answers, and the library's reply to them."""
+
+from functools import cache
+
+import numpy as np
+
+from footgauge.describe import describe
+from footgauge.gauge import Trace, gauge
+from footgauge_training.evaluation.cohort import artist_foot
+from footgauge_training.simulator.captures import Setup, capture
+
+GUIDED = (-85, 45)
+artist = cache(artist_foot)
+
+
+def shoot(length_mm=260.0, seed=0, foot=None, sensor="tof", angles_deg=GUIDED, **setup):
+    """MakeHuman's foot, which the model has never seen, and a capture of it."""
+    foot = foot or artist().scaled(length_mm / artist().tape().length)
+    return foot.tape(), capture(foot, Setup(sensor, angles_deg=angles_deg, **setup), np.random.default_rng(seed))
+
+
+def answer(scan, model):
+    return describe(gauge([scan], model, Trace()), model)
+
+
+def values(reply):
+    m = reply.measurements
+    return np.array([m.length.mm, m.width.mm, m.instep_height.mm, m.ball_girth.mm])
+
+
+def truths(tape):
+    return np.array([tape.length, tape.width, tape.instep_height, tape.ball_girth])
