@@ -17,10 +17,10 @@ SHOE_WARNING_CHANCE = 0.15
 MAX_RESIDUAL_MM = 2.5
 MAX_STRAY_SHARE = 0.12
 MAX_TRESPASS_SHARE = 0.06
-MAX_STRANGENESS = 22.0
+MAX_STRANGENESS = 16.0  # Feet score 4 to 10.
 HEEL_SEEN, TOES_SEEN = 0.06, 0.04  # Shares of the length that may lie past the last reading.
 MAX_TOES_UNSEEN = 0.08
-MAX_LENGTH_SPREAD_MM = 4.0  # A 90% interval any wider spans more than two sizes.
+MAX_LENGTH_SPREAD_MM = 4.5  # A 90% interval any wider spans more than two sizes.
 
 NO_FOOT = "No foot was found. Stand with bare or socked feet on a clear floor, and point the phone at one foot."
 MOVE_FOR_HEEL = "The heel is hidden. Move the phone to the side of the foot until the heel shows."

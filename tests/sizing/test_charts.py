@@ -105,7 +105,7 @@ def test_fittings_read_alike_as_columns_or_as_lines():
         ("version,2\n" + CLEAN, "version"),
         ("40,254", "no header"),
         ("Size,Length", "no sizes"),
-        ("Size,Length\n" + "40,254\n" * 201, "over 200 sizes"),
+        ("Size,Length\n" + "40,254\n" * 1001, "over 1000 sizes"),
     ],
 )
 def test_a_bad_csv_chart_names_the_cause(text, words):

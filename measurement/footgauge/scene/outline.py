@@ -12,10 +12,8 @@ from footgauge.scene.picture import Picture
 SAMPLE_CELLS = 2  # One sample for each square of this many cells.
 BAND_CELLS = 3
 MIN_STEP_MM = 5.0  # A smaller rise over the background is not an edge that can be placed.
-# A rounded rim rises inside its edge, so a smeared edge passes the true outline a little under half its step.
-RIM_ROUNDING = 0.6
-SMEAR_SPREADS = 2.5
-FRONT_SPACINGS = 0.3
+# The foot's own level is read this far inside its edge: past the blur, and a little of a ray's spacing.
+SMEAR_SPREADS, FRONT_SPACINGS = 2.5, 0.3
 SPARSE_SLACK = 0.2  # In ray spacings, for a cloud with no background to bound its outline.
 DOWNWARD = -0.85  # An outline that faces further down than this is where the foot meets the floor.
 
@@ -78,7 +76,7 @@ def trace_outline(
         beyond = ~inside & (past > 1.5 * blur_mm)
         readings = np.bincount(sample[beyond], minlength=len(places))
         back = np.bincount(sample[beyond], rise[beyond], len(places)) / np.maximum(readings, 1)
-        halfway = (front + back) / 2 - RIM_ROUNDING * np.sqrt(blur_mm)
+        halfway = (front + back) / 2
         inside = (rise > halfway[sample]) & ~beyond
         last, first = greatest(outward, inside), -greatest(-outward, ~inside)
         usable = np.isfinite(last) & (front - back > MIN_STEP_MM) & (normals[:, 0] > DOWNWARD)

@@ -11,7 +11,9 @@ from footgauge.scene.picture import Picture, Viewpoint
 
 MAX_RAYS = 300_000
 MIN_RANGE_MM = 100.0
-HIDDEN_MM = 30.0
+MAX_GUESSED_RANGE_MM = 1000.0
+HIDDEN_MM = 20.0
+MIN_BULGE_MM = 3.0
 # From where a cloud was really taken, no reading lies behind another, but for edges where the foot hides itself.
 MAX_HIDDEN_BACKGROUND = 0.01
 MAX_HIDDEN_FOOT = 0.04
@@ -32,14 +34,8 @@ def sight_of(
     """The sight, or None if a guessed viewpoint proves wrong; and the rays whose depth is the foot's, unsmeared."""
     picture, cells = Picture.of_rays(viewpoint, rays, on_foot)
     mask = silhouette(picture, cells[on_foot])
-    if not scan.eye_is_known:
-        interior = shrunk(mask, 2).take(cells)
-        hidden = interior & (rays[2] - picture.depth_mm.take(cells) > HIDDEN_MM)
-        background = (hidden & ~on_foot).sum() if on_floor else 0
-        if background >= MAX_HIDDEN_BACKGROUND * interior.sum():
-            return None, on_foot
-        if hidden.sum() > MAX_HIDDEN_FOOT * interior.sum():
-            return None, on_foot
+    if not scan.eye_is_known and not _could_be_seen(picture, mask, rays[2], cells, on_foot if on_floor else None):
+        return None, on_foot
     if not on_floor:
         return Sight(picture, trace_outline(picture, mask, rays, cells, on_foot, heights_mm, None), 0), on_foot
     blur_mm = scan.sensor.blur_px * picture.spacing_mm
@@ -47,3 +43,18 @@ def sight_of(
     if smeared_cells := round(SMEAR_SPREADS * blur_mm / picture.pitch_mm):
         on_foot = on_foot & shrunk(mask, smeared_cells).take(cells)
     return Sight(picture, outline, blur_mm), on_foot
+
+
+def _could_be_seen(
+    picture: Picture, mask: np.ndarray, depths_mm: np.ndarray, cells: np.ndarray, on_foot: np.ndarray | None
+) -> bool:
+    """Whether a cloud looks as it would from its own camera. `on_foot` is None where there is no background."""
+    interior = shrunk(mask, 2).take(cells)
+    hidden = interior & (depths_mm - picture.depth_mm.take(cells) > HIDDEN_MM)
+    if picture.viewpoint.distance_mm > MAX_GUESSED_RANGE_MM or hidden.sum() >= MAX_HIDDEN_FOOT * interior.sum():
+        return False
+    if on_foot is not None:
+        return bool((hidden & ~on_foot).sum() < MAX_HIDDEN_BACKGROUND * interior.sum())
+    # A lone shell hides nothing from behind either, but from there it is hollow.
+    rim = ~interior & mask.take(cells)
+    return bool(depths_mm[rim].mean() - depths_mm[interior].mean() > MIN_BULGE_MM)

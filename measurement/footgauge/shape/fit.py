@@ -26,7 +26,7 @@ HEED_BY_HEIGHT = ((0.01, 0.03, 0.2, 0.33), (0.08, 1.0, 1.0, 0.05))
 SKIN_SD_MM = 1.0  # Detail that the modes lack.
 NOISE_PER_FLOOR_SD = 3.0
 LONE_NOISE_MM = 1.0  # With no floor to measure the noise on.
-SMEAR_PER_BLUR_MM2 = 1.5
+SINK_PER_MM, SMEAR_SD_PER_MM = 0.27, 1.5  # Times the square of the blur, at a rim.
 OUTLINE_SD_MM = 0.65
 COMPLETION_WEIGHT = 1.0  # Of the network's shape as a prior, beside the population's weight of one.
 FLOOR_SD_MM, FLOOR_TILT_SD = 0.25, 0.002
@@ -78,9 +78,11 @@ def refine(
         surface, count = _surface(space, shape, foot), max(int(share * len(points)), min(len(points), MIN_POINTS))
         reach_mm = 3 * tolerance_mm + 0.02 * shape.length_mm
         depth = depth_gaps(surface, points[:count], reach_mm)
+        sunk_mm, precision = _depth_errors(foot, surface)
+        depth = depth._replace(outward_mm=depth.outward_mm + sunk_mm[depth.vertex])
         trust = np.sqrt(weights[:count]) * (len(points) / max(count, 1))
         weight, misfit = _cauchy(depth, trust, tolerance_mm, reach_mm)
-        pulls = [_by_vertex(surface, depth, weight * (heed * _depth_precision(foot, surface))[depth.vertex])]
+        pulls = [_by_vertex(surface, depth, weight * (heed * precision)[depth.vertex])]
         if sight := foot.sight:
             rim = outline_gaps(
                 surface, sight.picture.viewpoint, sight.outline, reach_mm, ANKLE_HEIGHT * shape.length_mm
@@ -110,14 +112,17 @@ def _surface(space: ShapeSpace, shape: Shape, foot: IsolatedFoot) -> Surface:
     return Surface(vertices, normals, facet_depth, space.mean[:, 2] < CAP_HEIGHT, facing)
 
 
-def _depth_precision(foot: IsolatedFoot, surface: Surface) -> np.ndarray | float:
-    """For each vertex. Noise runs along the ray, so it hardly moves a grazing surface; smear moves that most."""
+def _depth_errors(foot: IsolatedFoot, surface: Surface) -> tuple[np.ndarray, np.ndarray | float]:
+    """For each vertex, how far blur sinks its readings under the skin, and their precision.
+
+    Noise runs along the ray, so it hardly moves a grazing surface; blur moves that most.
+    """
     noise_mm = LONE_NOISE_MM if foot.floor_sd_mm is None else NOISE_PER_FLOOR_SD * foot.floor_sd_mm
     if foot.sight is None or surface.facing is None:
-        return 1 / (SKIN_SD_MM**2 + noise_mm**2)
+        return np.zeros(len(surface.normals)), 1 / (SKIN_SD_MM**2 + noise_mm**2)
     facing = np.maximum(surface.facing, 0)
-    smear_mm = SMEAR_PER_BLUR_MM2 * foot.sight.blur_mm**2 * (1 - facing) ** 2
-    return 1 / (SKIN_SD_MM**2 + (noise_mm * facing) ** 2 + smear_mm**2)
+    smear_mm2 = (foot.sight.blur_mm * (1 - facing)) ** 2
+    return SINK_PER_MM * smear_mm2, 1 / (SKIN_SD_MM**2 + (noise_mm * facing) ** 2 + (SMEAR_SD_PER_MM * smear_mm2) ** 2)
 
 
 def _cauchy(gaps: Gaps, trust: np.ndarray, tolerance_mm: float, reach_mm: float) -> tuple[np.ndarray, float]:

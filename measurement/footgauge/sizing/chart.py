@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from footgauge.sizing.ladder import MAX_LENGTH_MM, MIN_LENGTH_MM, Ladder, Rung, WidthFitting, label_key, nearest_spans
 from footgauge.sizing.validation import MM_PER_UNIT, Input, Label, check_range
 
-MAX_ROWS = 200
+MAX_ROWS = 1000
 MAX_FITTINGS = 12
 WIDTH_SHARE = (0.22, 0.60)  # Of the length: far beyond any foot, yet close enough to catch a wrong unit.
 GIRTH_SHARE = (0.60, 1.40)
