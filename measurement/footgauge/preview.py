@@ -15,7 +15,7 @@ from footgauge.scene.room import find_stages
 
 SIDE_PX = 400
 LEGEND_PX = 24
-MAX_POINTS = 400_000
+MAX_POINTS = 120_000
 ON_FOOT_MM, ON_FLOOR_MM = 5.0, 5.0
 COLOURS = {"other": (225, 225, 225), "floor": (86, 160, 233), "chosen as the foot": (245, 150, 30)}
 
@@ -28,7 +28,10 @@ def draw_preview(scan: Scan, foot: IsolatedFoot | None) -> bytes:
     if foot:
         placed, up = moved(points, foot.rotation, foot.shift_mm), foot.rotation[2]
         kinds[(np.abs(placed[2]) < ON_FLOOR_MM) & (foot.floor_sd_mm is not None)] = 1
-        kinds[np.isfinite(cKDTree(foot.points_mm).query(placed.T, distance_upper_bound=ON_FOOT_MM)[0])] = 2
+        low, high = foot.points_mm.min(0) - ON_FOOT_MM, foot.points_mm.max(0) + ON_FOOT_MM
+        boxed = np.flatnonzero(((placed > low[:, None]) & (placed < high[:, None])).all(0))
+        gaps = cKDTree(foot.points_mm).query(placed.T[boxed], distance_upper_bound=ON_FOOT_MM)[0]
+        kinds[boxed[np.isfinite(gaps)]] = 2
     elif not scan.segmented and (stages := find_stages(scan)):
         up = stages[0].floor.normal
         kinds[np.abs(stages[0].floor.heights(points)) < ON_FLOOR_MM] = 1
@@ -41,12 +44,12 @@ def draw_preview(scan: Scan, foot: IsolatedFoot | None) -> bytes:
     image.paste(Image.fromarray(_painted(across, depth, kinds)))
     for place, (label, colour) in zip((8, 70, 132), COLOURS.items(), strict=True):
         ImageDraw.Draw(image).text((place, SIDE_PX + 6), label, fill=colour)
-    image.save(out := io.BytesIO(), "PNG")
+    image.save(out := io.BytesIO(), "PNG", compress_level=2)
     return out.getvalue()
 
 
 def _painted(across: np.ndarray, depth: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    low, high = np.quantile(across, [0.002, 0.998], axis=1, keepdims=True)
+    low, high = np.quantile(thinned(across, 5000), [0.002, 0.998], axis=1, keepdims=True)
     pixels = (across - (low + high) / 2) * (SIDE_PX - 1) / max((high - low).max(), 1e-6) + SIDE_PX / 2
     far_first = np.argsort(-depth)
     far_first = far_first[((pixels >= 0) & (pixels < SIDE_PX)).all(0)[far_first]]
