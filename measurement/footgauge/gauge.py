@@ -118,11 +118,11 @@ def candidates(scan: Scan, model: Model) -> Iterator[IsolatedFoot]:
 def gauge_foot(scan: Scan, foot: IsolatedFoot, model: Model, trace: Trace) -> Gauged:
     with trace.timing("complete"):
         completion = complete(model, foot.points_mm)
-        verdict.check_subject(foot, completion)
+        verdict.check_range(foot, completion)
     with trace.timing("fit"):
         found = reconstruct(model, foot, completion)
         evidence = weigh(model.space, found.foot, found.fit)
-        verdict.check_fit(evidence)
+        verdict.check_fit(completion, evidence)
     with trace.timing("tape"):
         gauged = taped(scan, completion, found, evidence, model)
         verdict.check_size(gauged.tape, gauged.spreads_mm, evidence)

@@ -10,7 +10,7 @@ from footgauge.tape.measure import Tape
 LENGTH_RANGE_MM = (105.0, 350.0)
 # Shares of the length, wider than any survey's extremes.
 WIDTH_RANGE, INSTEP_RANGE = (0.28, 0.5), (0.15, 0.36)
-MAX_SPACING_MM = 5.0  # Coarser rays than this miss a toe.
+MAX_SPACING_MM = 4.8  # Coarser rays than this miss a toe.
 MAX_DISTANCE_MM = 1300.0
 MIN_STANDING_CHANCE = 0.5
 SHOE_WARNING_CHANCE = 0.15
@@ -33,27 +33,30 @@ NOT_STANDING: dict[Subject, tuple[RescanCode, str]] = {
 }
 
 
-def check_subject(foot: IsolatedFoot, completion: Completion) -> None:
-    """Refuse, before any fitting, what is too far to measure or is not a standing foot."""
-    chances = completion.chances
-    if (sight := foot.sight) and chances["other"] < MIN_STANDING_CHANCE:
+def check_range(foot: IsolatedFoot, completion: Completion) -> None:
+    """Refuse, before any fitting, a foot that is too far to measure."""
+    if (sight := foot.sight) and completion.chances["other"] < MIN_STANDING_CHANCE:
         coarse = foot.floor_sd_mm is not None and sight.picture.spacing_mm > MAX_SPACING_MM
         if coarse or sight.picture.viewpoint.distance_mm > MAX_DISTANCE_MM:
             raise FootgaugeError("too_far", "The foot is too far away. Hold the phone about half a metre from it.")
-    if chances.pop("standing") < MIN_STANDING_CHANCE:
-        raise FootgaugeError(*NOT_STANDING[max(chances, key=chances.__getitem__)])
 
 
-def check_fit(evidence: Evidence) -> None:
-    """Refuse a surface that is cut off, or that does not explain the scan."""
-    for end, advice in ((evidence.toes, "The toes are"), (evidence.heel, "The heel is")):
-        if end.cut_off:
-            raise FootgaugeError(
-                "foot_cut_off", f"{advice} missing from the scan. Move back until the whole foot shows."
-            )
-    if evidence.strangeness > MAX_STRANGENESS or evidence.residual_mm > MAX_RESIDUAL_MM:
+def check_fit(completion: Completion, evidence: Evidence) -> None:
+    """Refuse what is not a whole standing foot, or a surface that does not explain the scan."""
+    chances = completion.chances
+    subject = "standing" if chances.pop("standing") > MIN_STANDING_CHANCE else max(chances, key=chances.__getitem__)
+    shaped = evidence.strangeness < MAX_STRANGENESS and evidence.residual_mm < MAX_RESIDUAL_MM
+    explained = evidence.stray_share < MAX_STRAY_SHARE and evidence.trespass_share < MAX_TRESPASS_SHARE
+    # The network may take a foot without its toes for something else, though the fit knows it.
+    if subject == "standing" or (shaped and explained):
+        for end, part in ((evidence.toes, "The toes are"), (evidence.heel, "The heel is")):
+            if end.cut_off:
+                raise FootgaugeError("foot_cut_off", f"{part} missing from the scan. Move back to show the whole foot.")
+    if subject != "standing":
+        raise FootgaugeError(*NOT_STANDING[subject])
+    if not shaped:
         raise FootgaugeError("no_foot", NO_FOOT)
-    if evidence.stray_share > MAX_STRAY_SHARE or evidence.trespass_share > MAX_TRESPASS_SHARE:
+    if not explained:
         raise FootgaugeError(
             "poor_view", "The foot's outline is unclear. Leave a hand's width of clear floor around it and scan again."
         )

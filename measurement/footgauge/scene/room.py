@@ -104,7 +104,8 @@ def _cut_out(scan: Scan, stage: Stage, footprint: Footprint) -> IsolatedFoot | N
     def isolated(readings_mm: np.ndarray, sight: Sight | None) -> IsolatedFoot | None:
         if readings_mm.shape[1] < MIN_READINGS:
             return None
-        return IsolatedFoot(*surface_points(thinned(readings_mm, MAX_RAYS)), rotation, shift, sight, floor.sd_mm)
+        surface = surface_points(thinned(readings_mm, MAX_RAYS), sight.blur_mm if sight else 0)
+        return IsolatedFoot(*surface, rotation, shift, sight, floor.sd_mm)
 
     def seen_from(eye_mm: np.ndarray | None) -> tuple[np.ndarray, Sight] | None:
         """The foot's readings and its sight, unless the scan cannot have been taken from there."""

@@ -8,7 +8,7 @@ from footgauge.tape.measure import Tape
 from footgauge.verdict import MAX_LENGTH_SPREAD_MM
 from footgauge_training.evaluation.trials import Trial
 
-COVERAGE = 0.92  # A little over the promise, since a few people's feet stand in for everyone's.
+COVERAGE = 0.93  # A little over the promise, since a few people's feet stand in for everyone's.
 DEGREES_OF_FREEDOM = 5.0  # Errors have heavier tails than a normal's.
 SHRINKAGE = 4.0  # Toward "proportional to the posterior spread", in captures' worth of evidence.
 MIN_CAPTURES = 30
