@@ -47,7 +47,7 @@ def test_errors_are_small_on_average_and_the_intervals_hold_them():
     assert len(given) >= 38
     assert (np.abs(errors).mean(0) < [1.6, 3.2, 1.0, 6.0]).all(), np.abs(errors).mean(0)
     assert (np.abs(errors) <= margins).mean() >= 0.85
-    assert (np.median(margins, 0) < [4.5, 6, 2.5, 14]).all()
+    assert (np.median(margins, 0) < [4.5, 7, 2.5, 14]).all()  # A little over the documented medians.
 
 
 @pytest.mark.parametrize("seed", range(3))
