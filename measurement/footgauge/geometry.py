@@ -2,6 +2,8 @@
 
 import numpy as np
 
+UP = np.array([0, 0, 1.0])  # In the floor's frame.
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scale the last axis to length one; zero stays zero."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from footgauge.capture.scan import Scan
-from footgauge.geometry import frame_with_z, moved
+from footgauge.geometry import UP, frame_with_z, moved
 from footgauge.scene.footprints import TOP_MM
 from footgauge.scene.isolated import MIN_READINGS, IsolatedFoot
 from footgauge.scene.picture import Viewpoint
@@ -45,7 +45,7 @@ def lone_foot(scan: Scan, readings_mm: np.ndarray, up: np.ndarray) -> IsolatedFo
         return None
     eye, centre, sight = rotation @ scan.eye_mm + shift, placed[:, on_foot].mean(1), None
     if MIN_RANGE_MM < np.linalg.norm(eye - centre) < MAX_RANGE_MM:
-        viewpoint = Viewpoint.aimed_at(centre, eye, np.array([0, 0, 1.0]))
+        viewpoint = Viewpoint.aimed_at(centre, eye, UP)
         rays = viewpoint.project(placed)
         if rays[2].min() > MIN_RANGE_MM / 2:
             sight = sight_of(scan, viewpoint, rays, placed[2] < placed[2].max() - CUT_MM, placed[2], on_floor=False)[0]

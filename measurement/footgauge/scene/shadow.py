@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from footgauge.geometry import about_z
+from footgauge.geometry import UP, about_z
 from footgauge.scene.picture import Viewpoint
 from footgauge.scene.planes import thinned
 
-UP = np.array([0, 0, 1.0])
 FOOT_COUNT, FLOOR_COUNT = 6000, 20_000
 FLOOR_REACH_MM = 300.0
 CELL_MM, CELLS = 4.0, 128

@@ -8,7 +8,7 @@ import trimesh
 
 from footgauge.capture.devices import sensor_for
 from footgauge.capture.scan import Scan
-from footgauge.geometry import about_z, frame_with_z
+from footgauge.geometry import UP, about_z, frame_with_z
 from footgauge.shape.subjects import Subject
 from footgauge_training.scans import Foot
 from footgauge_training.simulator import props
@@ -16,7 +16,6 @@ from footgauge_training.simulator.raster import FAR_MM, Camera, Mesh, Wall, rend
 from footgauge_training.simulator.sensors import SENSORS, ripple
 
 Rng = np.random.Generator
-UP = np.array([0, 0, 1.0])
 Views = Literal["side", "any"]
 
 
