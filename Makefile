@@ -21,7 +21,6 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 bench: $(VENV)/.dev
-	$(BIN)/pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/paper.py
 
 # The two builds of ONNX Runtime share a folder, so one has to go before the other comes.

@@ -1,6 +1,6 @@
 """Time the published route to a measured foot beside a whole footgauge request, on the same captures.
 
-Usage: python benchmarks/paper.py   (needs the `bench` extra; `make bench` installs it)
+Usage: python benchmarks/paper.py   (or `make bench`, which installs what it needs)
 
 Both run on one core with one thread. The published route is Open3D isolation, the official-size SnowflakeNet in eager
 torch and Poisson meshing at depth 6. No trained weights of that size are public, so its network has random ones, which

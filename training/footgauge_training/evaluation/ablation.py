@@ -1,7 +1,6 @@
 """Other ways to the same measurements, to show what each part of the pipeline earns."""
 
 from contextlib import suppress
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -37,14 +36,13 @@ def ablate(gauged: Gauged, model: Model) -> dict[str, Tape]:
         "network alone": taped(found.start),
         "fit alone": UNKNOWN,
         "network and fit": gauged.tape,
+        "network and Poisson": UNKNOWN,
     }
     with suppress(ValueError):  # A route that fails may leave a surface with no section to measure.
         routes["fit alone"] = taped(min(unaided, key=lambda fit: fit.cost).shape)
-    if find_spec("open3d"):
-        routes["network and Poisson"] = UNKNOWN
-        vertices, faces = poisson_mesh(found.completed_mm @ gauged.rotation.T + gauged.shift_mm)
-        with suppress(ValueError):
-            routes["network and Poisson"] = measure_mesh(vertices, mesh_edges(faces))
+    vertices, faces = poisson_mesh(found.completed_mm @ gauged.rotation.T + gauged.shift_mm)
+    with suppress(ValueError):
+        routes["network and Poisson"] = measure_mesh(vertices, mesh_edges(faces))
     return routes
 
 

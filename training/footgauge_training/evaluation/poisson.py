@@ -1,4 +1,4 @@
-"""The published way from a completed cloud to a mesh. It needs Open3D, which the `bench` extra installs."""
+"""The published way from a completed cloud to a mesh."""
 
 import numpy as np
 
