@@ -1,0 +1,1 @@
+"""From a multi-camera recording of a walk to partial and complete clouds."""
