@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from footgauge_export.config import SLIM, NetworkConfig
     from footgauge_export.export import export_onnx, write_contract
     from footgauge_export.network import SnowflakeNet
+    from footgauge_export.restore import restore_network
 
 __all__ = [
     "SLIM",
@@ -17,6 +18,7 @@ __all__ = [
     "chamfer_l1",
     "export_onnx",
     "load_checkpoint",
+    "restore_network",
     "save_checkpoint",
     "write_contract",
 ]
@@ -25,7 +27,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command can give its help, or ask for the extra, without torch."""
     if name in __all__:
-        for module_name in ("config", "network", "chamfer", "checkpoint", "export"):
+        for module_name in ("config", "network", "chamfer", "checkpoint", "export", "restore"):
             module = import_module(f"{__name__}.{module_name}")
             if hasattr(module, name):
                 return getattr(module, name)

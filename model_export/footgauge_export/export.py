@@ -1,8 +1,10 @@
 """A network and its contract become one self-checked ONNX file of standard operators."""
 
 import copy
+import json
 import logging
 import warnings
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,8 @@ from footgauge_export.files import StrPath, write_whole
 from footgauge_export.network import SnowflakeNet
 from footgauge_export.operators import FARTHEST_POINTS, OPSET
 from footgauge_export.parity import check_parity
+
+CONFIG_KEY = "footgauge.network"  # The sizes, for training the file further. Without it they are taken to be SLIM's.
 
 
 def export_onnx(network: SnowflakeNet, contract: Contract, out: StrPath) -> float:
@@ -98,6 +102,7 @@ def _trace(network: SnowflakeNet, input_points: int) -> onnx.ModelProto:
     for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
+    onnx.helper.set_model_props(model, {CONFIG_KEY: json.dumps(asdict(network.config))})
     return model
 
 

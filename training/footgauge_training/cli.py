@@ -2,13 +2,19 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from footgauge.errors import ModelError
+from footgauge.shape.model import SHIPPED
+from footgauge_training.studies.cli import add_commands
 
-EXTRA_PACKAGES = {"torch", "onnx", "onnxscript", "numba", "skimage", "matplotlib"}
+EXTRA_PACKAGES = {"torch", "onnx", "onnxscript", "numba", "skimage", "matplotlib", "open3d"}
+MISSING_LIBRARY = re.compile(r"(\S+): cannot open shared object file")
+OPEN3D_LIBRARIES = "For Open3D on Debian or Ubuntu, run: apt-get install libegl1 libgl1 libidn2-0 libusb-1.0-0"
 
 
 def _positive(text: str) -> int:
@@ -17,12 +23,23 @@ def _positive(text: str) -> int:
     return value
 
 
+def _model(text: str) -> Path:
+    return SHIPPED if text.lower() == "shipped" else Path(text)
+
+
+def _run_command(args: argparse.Namespace) -> None:
+    """The commands are imported late, so that `--help` is quick and needs no extra."""
+    getattr(import_module("footgauge_training.commands"), args.command.replace("-", "_"))(args)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="footgauge-train", description="Make, calibrate and score a model.")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, description: str, *shared: argparse.ArgumentParser) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=description, description=description, parents=shared)
+        added = commands.add_parser(name, help=description, description=description, parents=shared)
+        added.set_defaults(run=_run_command)
+        return added
 
     work = argparse.ArgumentParser(add_help=False)
     work.add_argument("--seed", type=int, default=0)
@@ -43,7 +60,11 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--steps", type=_positive, default=40_000)
     train.add_argument("--minutes", type=_positive, default=70, help="time budget for the training loop (default: 70)")
     train.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
-    train.add_argument("--unordered", action="store_true", help="an official-style network, with the Chamfer loss")
+    origin = train.add_mutually_exclusive_group()
+    origin.add_argument("--unordered", action="store_true", help="an official-style network, with the Chamfer loss")
+    origin.add_argument(
+        "--from", dest="start", type=_model, metavar="MODEL", help="fine-tune this ONNX file or folder, or `shipped`"
+    )
 
     calibrate = command("calibrate", "fit a model's intervals, and store them in it", work, cohort)
     calibrate.add_argument("model", type=Path, help="an ONNX file or a model folder")
@@ -67,22 +88,24 @@ def _parser() -> argparse.ArgumentParser:
     artist.add_argument("--out", type=Path, required=True, metavar="FILE")
 
     command("samples", "write the simulated sample scans").add_argument("out", type=Path, metavar="DIR")
+    add_commands(commands)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
-        from footgauge_training import commands
-
-        getattr(commands, args.command)(args)
+        args.run(args)
     except ModuleNotFoundError as error:
         if error.name not in EXTRA_PACKAGES:
             raise
         print(f"footgauge-train needs {error.name}. In the checkout, run: pip install '.[train]'", file=sys.stderr)
         return 1
-    except (ValueError, OSError, ModelError) as error:
-        print(f"footgauge-train: {error}", file=sys.stderr)
+    except (ImportError, ValueError, OSError, ModelError) as error:
+        if library := MISSING_LIBRARY.search(str(error)):
+            print(f"footgauge-train needs the system library {library[1]}. {OPEN3D_LIBRARIES}", file=sys.stderr)
+        else:
+            print(f"footgauge-train: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

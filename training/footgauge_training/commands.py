@@ -3,7 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+import numpy as np
+
+from footgauge.shape.contract import FixedScale, Frame
 from footgauge.shape.model import NETWORK_FILE, SHAPES_FILE, read_model
+from footgauge.shape.runtime import Completer
 from footgauge_training.evaluation.calibrate import fit_calibration
 from footgauge_training.evaluation.cohort import Cohort, artist_foot, left_out, run_cohort
 from footgauge_training.evaluation.plots import write_plots
@@ -42,13 +46,26 @@ def train(args: Namespace) -> None:
 
     run, template, cohort = Run(args.out), args.template or POOLED_TEMPLATE, _cohort(args)
     population = Population(template)
-    run.claim({"template": population.topology.name, "seed": args.seed, "unordered": args.unordered})
+    recipe = {"template": population.topology.name, "seed": args.seed, "unordered": args.unordered}
     right, left = choose_landmarks(population.template.vertices_mm, SLIM.output_points)
+    start = args.start and (args.start / NETWORK_FILE if args.start.is_dir() else args.start)
+    if start:
+        from footgauge_training.batches import SCALE_MM
+
+        completer = Completer.load(start, "cpu")
+        contract, recipe["from"] = completer.contract, completer.sha256
+        if (contract.frame, contract.normalization) != (Frame(), FixedScale(scale_mm=SCALE_MM)):
+            raise ValueError(f"{start} was not made by `train`, so `train` cannot fine-tune it")
+        if contract.landmarks:
+            if contract.template != population.topology.name:
+                raise ValueError(f"{start} was trained on another mean foot; give that one as --template")
+            right, left = np.array(contract.landmarks["right"]), np.array(contract.landmarks["left"])
+    run.claim(recipe)
     sizes = [min(SHARD_SIZE, args.examples - start) for start in range(0, args.examples, SHARD_SIZE)]
     shards = [run.shards / f"{index:04}.npz" for index in range(len(sizes))]
     jobs = [(path, template, right, (args.seed, i), sizes[i]) for i, path in enumerate(shards) if not path.exists()]
     in_parallel(write_shard, jobs, args.workers, "simulate")
-    plan = Plan(args.steps, args.minutes, args.seed, args.device, ordered=not args.unordered)
+    plan = Plan(args.steps, args.minutes, args.seed, args.device, not args.unordered, start)
     landmarks = {"left": left.tolist(), "right": right.tolist()}
     error_mm = train_network(run.checkpoint, shards, plan, population.topology.name, landmarks)
     print(f"Mean error of a completed point, on the training examples: {error_mm:.2f} mm")

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from footgauge.shape.contract import Contract, FixedScale
 from footgauge.shape.subjects import SCORES
-from footgauge_export import SLIM, SnowflakeNet, load_checkpoint, save_checkpoint
+from footgauge_export import SLIM, SnowflakeNet, load_checkpoint, restore_network, save_checkpoint
 from footgauge_export.config import SLIM_INPUT_POINTS
 from footgauge_training.batches import SCALE_MM, Examples
 from footgauge_training.losses import chamfer_loss, correspondence_loss
@@ -18,6 +18,7 @@ from footgauge_training.losses import chamfer_loss, correspondence_loss
 UNORDERED = replace(SLIM, merged_count=128, radius=1.0, score_count=0)
 BATCH_SIZE = 48
 PEAK_RATE = 2e-3
+TUNING_RATE = 3e-4  # From a trained model, whose knowledge the full rate would shake out first.
 WEIGHT_DECAY = 0.02
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.7  # The last part of the run, over which the rate falls to zero.
@@ -34,9 +35,14 @@ class Plan:
     seed: int = 0
     device: str = "auto"
     ordered: bool = True
+    start: Path | None = None  # An ONNX file to fine-tune, in place of random weights.
 
 
 def _new_network(plan: Plan, template: str, landmarks: dict) -> tuple[SnowflakeNet, Contract]:
+    if plan.start:
+        network, contract = restore_network(plan.start)
+        name = f"{contract.name.removesuffix('-tuned')}-tuned"
+        return network, contract.model_copy(update={"name": name, "calibration": None})
     torch.manual_seed(plan.seed)
     config = SLIM if plan.ordered else UNORDERED
     contract = Contract(
@@ -69,6 +75,7 @@ def train_network(checkpoint: Path, shards: list[Path], plan: Plan, template: st
     for optimizer, saved in zip(optimizers, state.get("optimizers", []), strict=False):
         optimizer.load_state_dict(saved)
     examples = Examples(shards, landmarks, contract.input_points)
+    rate = TUNING_RATE if plan.start else PEAK_RATE
     loss_of = correspondence_loss if contract.landmarks else chamfer_loss
     # Without the hardware for it, bfloat16 is many times slower than float32.
     half = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
@@ -92,7 +99,7 @@ def train_network(checkpoint: Path, shards: list[Path], plan: Plan, template: st
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
             step += 1
             for optimizer in optimizers:
-                optimizer.param_groups[0]["lr"] = PEAK_RATE * min(step / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE)
+                optimizer.param_groups[0]["lr"] = rate * min(step / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE)
                 optimizer.step()
             error_mm += (errors_mm.detach().mean().item() - error_mm) / min(step, 100)
             bar.set_postfix_str(f"step {step}, error {error_mm:.2f} mm", refresh=False)
