@@ -62,6 +62,21 @@ class OfficialOptions:
 
 
 OFFICIAL_INPUT_POINTS = 2048
+_OFFICIAL_ATTENTION = AttentionConfig(neighbours=16, width=64, position_hidden=64, weight_hidden=256)
+OFFICIAL = NetworkConfig(  # The authors' layout for 2,048 points.
+    levels=(
+        LevelConfig(centres=512, neighbours=16, hidden=64, width=128, attention=_OFFICIAL_ATTENTION),
+        LevelConfig(centres=128, neighbours=16, hidden=128, width=256, attention=_OFFICIAL_ATTENTION),
+    ),
+    code_hidden=512,
+    code_width=512,
+    seed_count=256,
+    decoder_width=128,
+    decoder_attention=_OFFICIAL_ATTENTION,
+    up_factors=(1, 2, 2),
+    merged_count=OfficialOptions.num_p0,
+    radius=OfficialOptions.radius,
+)
 SLIM_INPUT_POINTS = 512
 SLIM = NetworkConfig(
     levels=(

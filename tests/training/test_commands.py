@@ -1,6 +1,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 import torch
 import trimesh
@@ -8,11 +9,12 @@ import trimesh
 import footgauge
 from footgauge.shape.model import NETWORK_FILE, SHIPPED
 from footgauge_export import load_checkpoint, write_contract
+from footgauge_training.batches import Examples
 from footgauge_training.cli import main
 from footgauge_training.examples import write_shard
+from footgauge_training.loop import Plan
 from footgauge_training.population.generate import POOLED_TEMPLATE, Population
-from footgauge_training.population.landmarks import choose_landmarks
-from footgauge_training.train import Plan, train_network
+from footgauge_training.train import first_network, train_network
 from serving import SCANS
 from simulated import answer, artist, shoot
 
@@ -20,13 +22,14 @@ from simulated import answer, artist, shoot
 @pytest.fixture(scope="module")
 def material(tmp_path_factory):
     population, shard = Population(), tmp_path_factory.mktemp("examples") / "0000.npz"
-    right, left = choose_landmarks(population.template.vertices_mm, 512)
-    write_shard(shard, POOLED_TEMPLATE, right, (0, 0), 60)
-    return [shard], population.topology.name, {"left": left.tolist(), "right": right.tolist()}
+    landmarks = first_network(population, Plan(1))[1].landmarks
+    write_shard(shard, POOLED_TEMPLATE, np.array(landmarks["right"]), (0, 0), 60)
+    return Examples([shard], landmarks, 512)
 
 
 def trained(path, material, steps, minutes=10):
-    train_network(path, material[0], Plan(steps, minutes, device="cpu"), *material[1:])
+    plan = Plan(steps, minutes, device="cpu")
+    train_network(path, first_network(Population(), plan), material, plan)
     network, _, state = load_checkpoint(path)
     return torch.nn.utils.parameters_to_vector(network.parameters()), state
 

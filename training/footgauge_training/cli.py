@@ -66,6 +66,16 @@ def _parser() -> argparse.ArgumentParser:
         "--from", dest="start", type=_model, metavar="MODEL", help="fine-tune this ONNX file or folder, or `shipped`"
     )
 
+    pairs = command("train-pairs", "train on a manifest's partial and complete clouds; run it again to carry on")
+    pairs.add_argument("manifest", type=Path, help="a CSV file with the columns partial and complete")
+    pairs.add_argument("--out", type=Path, default=Path("runs/pairs"), metavar="DIR")
+    pairs.add_argument("--preset", choices=["slim", "paper"], type=str.lower, default="slim", help="default: slim")
+    pairs.add_argument("--steps", type=_positive, help="in place of the preset's epochs")
+    pairs.add_argument("--minutes", type=_positive, help="time budget for the training loop (default: none)")
+    pairs.add_argument("--seed", type=int, default=0)
+    pairs.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    pairs.add_argument("--from", dest="start", type=_model, metavar="MODEL", help="fine-tune this model, or `shipped`")
+
     calibrate = command("calibrate", "fit a model's intervals, and store them in it", work, cohort)
     calibrate.add_argument("model", type=Path, help="an ONNX file or a model folder")
 

@@ -3,25 +3,19 @@
 from argparse import Namespace
 from pathlib import Path
 
-import numpy as np
-
-from footgauge.shape.contract import FixedScale, Frame
 from footgauge.shape.model import NETWORK_FILE, SHAPES_FILE, read_model
-from footgauge.shape.runtime import Completer
 from footgauge_training.evaluation.calibrate import fit_calibration
 from footgauge_training.evaluation.cohort import Cohort, artist_foot, left_out, run_cohort
 from footgauge_training.evaluation.plots import write_plots
 from footgauge_training.evaluation.suites import HAZARDS, SUITES
 from footgauge_training.evaluation.tables import answered, summary, write_csv
 from footgauge_training.evaluation.trials import Protocol
-from footgauge_training.examples import SHARD_SIZE, write_shard
 from footgauge_training.population.generate import POOLED_TEMPLATE, Population, save_template
-from footgauge_training.population.landmarks import choose_landmarks
 from footgauge_training.population.modes import shape_space
 from footgauge_training.population.pooling import pooled_surface
 from footgauge_training.population.remesh import remeshed
 from footgauge_training.population.strangers import makehuman_foot
-from footgauge_training.run import Run, in_parallel
+from footgauge_training.run import Run, digest
 from footgauge_training.samples import write_samples
 from footgauge_training.scans import Foot, pressed, read_feet
 
@@ -40,42 +34,36 @@ def _cohort(args: Namespace) -> Cohort:
     return [(foot, None) for foot in standing + unloaded or [artist_foot()]]
 
 
+def _network_file(model: Path) -> Path:
+    return model / NETWORK_FILE if model.is_dir() else model
+
+
 def train(args: Namespace) -> None:
-    from footgauge_export import SLIM, export_onnx, load_checkpoint
-    from footgauge_training.train import Plan, train_network
+    from footgauge_training.loop import Plan
+    from footgauge_training.train import first_network, simulate_and_train
 
-    run, template, cohort = Run(args.out), args.template or POOLED_TEMPLATE, _cohort(args)
-    population = Population(template)
+    run, population, cohort = Run(args.out), Population(args.template or POOLED_TEMPLATE), _cohort(args)
+    plan = Plan(args.steps, args.minutes, args.seed, args.device, args.start and _network_file(args.start))
+    first = first_network(population, plan, ordered=not args.unordered)
     recipe = {"template": population.topology.name, "seed": args.seed, "unordered": args.unordered}
-    right, left = choose_landmarks(population.template.vertices_mm, SLIM.output_points)
-    start = args.start and (args.start / NETWORK_FILE if args.start.is_dir() else args.start)
-    if start:
-        from footgauge_training.batches import SCALE_MM
-
-        completer = Completer.load(start, "cpu")
-        contract, recipe["from"] = completer.contract, completer.sha256
-        if (contract.frame, contract.normalization) != (Frame(), FixedScale(scale_mm=SCALE_MM)):
-            raise ValueError(f"{start} was not made by `train`, so `train` cannot fine-tune it")
-        if contract.landmarks:
-            if contract.template != population.topology.name:
-                raise ValueError(f"{start} was trained on another mean foot; give that one as --template")
-            right, left = np.array(contract.landmarks["right"]), np.array(contract.landmarks["left"])
-    run.claim(recipe)
-    sizes = [min(SHARD_SIZE, args.examples - start) for start in range(0, args.examples, SHARD_SIZE)]
-    shards = [run.shards / f"{index:04}.npz" for index in range(len(sizes))]
-    jobs = [(path, template, right, (args.seed, i), sizes[i]) for i, path in enumerate(shards) if not path.exists()]
-    in_parallel(write_shard, jobs, args.workers, "simulate")
-    plan = Plan(args.steps, args.minutes, args.seed, args.device, not args.unordered, start)
-    landmarks = {"left": left.tolist(), "right": right.tolist()}
-    error_mm = train_network(run.checkpoint, shards, plan, population.topology.name, landmarks)
-    print(f"Mean error of a completed point, on the training examples: {error_mm:.2f} mm")
+    run.claim(recipe | {"from": plan.start and digest(plan.start)})
+    simulate_and_train(run, population, first, plan, args.examples, args.workers)
     shape_space(population, args.seed, args.prior_feet).save(run.model / SHAPES_FILE)
-    export_onnx(*load_checkpoint(run.checkpoint)[:2], run.model / NETWORK_FILE)
     try:
         _calibrate(run.model, cohort, args)
     except ValueError as error:
         print(f"The intervals are left uncalibrated: {error}.")
     print(f"Score it with: footgauge-train evaluate --model {run.model}")
+
+
+def train_pairs(args: Namespace) -> None:
+    from footgauge_training.pairs import train_on_pairs
+
+    start = args.start and _network_file(args.start)
+    model = train_on_pairs(
+        args.manifest, args.out, args.preset, args.steps, args.minutes, args.seed, args.device, start
+    )
+    print(f"Its intervals are uncalibrated. Fit them with: footgauge-train calibrate {model}")
 
 
 def calibrate(args: Namespace) -> None:
@@ -89,7 +77,7 @@ def _calibrate(model: Path, cohort: Cohort, args: Namespace) -> None:
     suites = [name for name, suite in SUITES.items() if not suite.without_up]
     given = answered(run_cohort(protocol, suites, cohort, args.workers))
     contract = read_model(model).completer.contract.model_copy(update={"calibration": fit_calibration(given)})
-    write_contract(model / NETWORK_FILE if model.is_dir() else model, contract)
+    write_contract(_network_file(model), contract)
     print(f"Calibrated the intervals on {len(given)} captures")
 
 

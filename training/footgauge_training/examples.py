@@ -78,9 +78,10 @@ def _example(population: Population, landmarks: np.ndarray, rng: Rng) -> dict[st
     }
 
 
-def write_shard(path: Path, template: Path, landmarks: np.ndarray, seed: tuple[int, int], size: int) -> None:
-    """Simulate `size` right feet; training mirrors half of them."""
-    population, rng, examples = Population(template), np.random.default_rng(seed), list[dict[str, np.ndarray]]()
+def write_shard(path: Path, feet: Population | Path, landmarks: np.ndarray, seed: tuple[int, int], size: int) -> None:
+    """Simulate `size` right feet, of a population or around a template; training mirrors half of them."""
+    population = Population(feet) if isinstance(feet, Path) else feet
+    rng, examples = np.random.default_rng(seed), list[dict[str, np.ndarray]]()
     while len(examples) < size:
         if example := _example(population, landmarks, rng):
             examples.append(example)

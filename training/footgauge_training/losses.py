@@ -40,8 +40,16 @@ def correspondence_loss(completion: Completion, batch: Batch) -> tuple[torch.Ten
 
 
 def chamfer_loss(completion: Completion, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
-    """The loss of the published SnowflakeNet, for an unordered network, and its last stage's distance in mm."""
+    """The loss of an unordered network, which learns from the standing feet alone."""
     standing = batch.subject == SUBJECTS.index("standing")
-    distances = [chamfer_l1(stage[standing], batch.target[standing]) for stage in completion.stages]
-    kept = one_way_l1(batch.points[standing], completion.stages[-1][standing])
-    return torch.stack([*distances, kept]).sum() * SCALE_MM / TYPICAL_ERROR_MM, SCALE_MM * distances[-1][None]
+    feet = completion._replace(stages=tuple(stage[standing] for stage in completion.stages))
+    return staged_chamfer_loss(feet, batch.points[standing], batch.target[standing], SCALE_MM)
+
+
+def staged_chamfer_loss(
+    completion: Completion, points: torch.Tensor, target: torch.Tensor, scale_mm: float
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The loss of the published SnowflakeNet, and its last stage's L1 Chamfer distance in mm."""
+    distances = [chamfer_l1(stage, target) for stage in completion.stages]
+    kept = one_way_l1(points, completion.stages[-1])
+    return torch.stack([*distances, kept]).sum() * scale_mm / TYPICAL_ERROR_MM, scale_mm * distances[-1][None]

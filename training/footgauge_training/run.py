@@ -1,5 +1,6 @@
 """A training run's folder. Every step leaves whole files there, so an interrupted run carries on."""
 
+import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -11,6 +12,9 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from footgauge_export.files import write_whole
+
+RUN_VERSION = 1
 T = TypeVar("T")
 
 
@@ -32,13 +36,20 @@ class Run:
         return self.folder / "model"
 
     def claim(self, recipe: dict[str, object]) -> None:
-        """Make the folders, unless they hold a run that was begun with another recipe."""
-        for folder in (self.shards, self.model):
-            folder.mkdir(parents=True, exist_ok=True)
-        path = self.folder / "recipe.json"
-        if path.exists() and (begun := json.loads(path.read_text())) != recipe:
-            raise ValueError(f"{self.folder} holds a run begun with {begun}; choose another --out")
-        path.write_text(json.dumps(recipe))
+        """Make the folder, unless it holds a run that was begun with another recipe."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not (path := self.folder / "recipe.json").exists():
+            write_whole(path, json.dumps({"version": RUN_VERSION} | recipe).encode())
+        begun = {"version": RUN_VERSION} | json.loads(path.read_text())
+        wanted = {"version": RUN_VERSION} | recipe
+        if changed := sorted(key for key in begun | wanted if begun.get(key) != wanted.get(key)):
+            raise ValueError(f"{self.folder} holds a run that differs in: {', '.join(changed)}; choose another --out")
+
+
+def digest(path: Path) -> str:
+    """Tells one file's content from another's."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def in_parallel(work: Callable[..., T], jobs: Iterable[tuple[Any, ...]], workers: int, label: str) -> list[T]:
