@@ -2,7 +2,7 @@
 
 The header names the columns, in any order and letter case: `partial` and `complete` are files, relative to the
 manifest; `person`, `views`, `split` (train, validation or test), `unit` (mm, cm or m; mm if empty) and `up` (z or y;
-z if empty) are optional. A pair's two clouds share one frame, with the floor at height 0 and the toes pointing anywhere.
+z if empty) are optional. A pair's clouds share one frame, with the floor at height 0 and the toes pointing anywhere.
 """
 
 import csv
@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import trimesh
 from scipy.spatial import cKDTree
 from tqdm import tqdm
 
@@ -98,6 +99,11 @@ def write_manifest(path: Path, pairs: Iterable[Pair]) -> None:
             files = [Path(os.path.relpath(cloud, path.parent)).as_posix() for cloud in (pair.partial, pair.complete)]
             writer.writerow(map(as_cell, [*files, pair.person, pair.views, pair.split, pair.unit, pair.up]))
     unfinished.replace(path)
+
+
+def write_cloud(path: Path, points_mm: np.ndarray) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    trimesh.PointCloud(points_mm).export(path)
 
 
 def as_cell(value: object) -> object:

@@ -1,0 +1,97 @@
+"""The camera-position study as tables."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from scipy import stats
+
+from footgauge_training.evaluation.tables import _table as table
+from footgauge_training.studies.position_trials import AZIMUTHS_DEG, ELEVATIONS_DEG, ROOM
+from footgauge_training.studies.positions import DATA_SETS, GRID_MM, SIDES
+from footgauge_training.studies.results import Row, mean_of, shown, where
+
+MIN_PEOPLE = 5  # With fewer, a difference is given no interval.
+METRICS = {
+    "refused": "Refused",
+    "length_error_mm": "Length",
+    "width_error_mm": "Width",
+    "instep_height_error_mm": "Instep",
+    "instep_peak_height_error_mm": "Peak",
+    "ball_girth_error_mm": "Girth",
+    "heel_width_error_mm": "Heel",
+    "chamfer_mm": "Chamfer",
+    "network_cd": "Network CD",
+}
+# What the paper's text and its Table 2 state. It gives the rest as charts only.
+PAPER = {
+    "central": {"Length": "1.82", "Width": "2.43", "Peak": "3.01", "Girth": "11.10", "Network CD": "5.024"},
+    "rotation": {"Network CD": "6.395"},
+    "grid": {"Length": "1.31", "Width": "1.64", "Network CD": "3.860"},
+}
+# For each comparison: the data set, the column that tells the views apart, and which values go on each side.
+Choice = Callable[[float], bool]
+COMPARISONS: dict[str, tuple[str, str, Choice, Choice]] = {
+    "rotation: forefoot less heel": ("rotation", "rotation_deg", lambda deg: deg >= 15, lambda deg: deg <= -15),
+    "grid: forefoot less heel": ("grid", "forward_mm", lambda mm: mm > 0, lambda mm: mm < 0),
+    "grid: below less above": ("grid", "up_mm", lambda mm: mm < 0, lambda mm: mm > 0),
+    "grid: level less above": ("grid", "up_mm", lambda mm: mm == 0, lambda mm: mm > 0),
+    "room: 50-70° less 110-130° from the toes": (ROOM, "azimuth_deg", (50, 70).__contains__, lambda deg: deg > 90),
+    "room: 20-30° less 50-60° high": (ROOM, "elevation_deg", lambda deg: deg <= 30, (50, 60).__contains__),
+    "room: outer less inner side": (ROOM, "side", "outer".__eq__, "inner".__eq__),
+}
+
+
+def summary(rows: list[Row]) -> list[str]:
+    beside = []
+    for name in DATA_SETS:
+        beside.append([name, *_means(where(rows, data_set=name))])
+        beside.append([f"*paper, {name}*", "", *(PAPER[name].get(title, "") for title in METRICS.values())])
+    grid, room = where(rows, data_set="grid"), where(rows, data_set=ROOM)
+    beside_foot = [row for row in room if 50 <= row["azimuth_deg"] <= 110]
+    middling = [row for row in room if 30 <= row["elevation_deg"] <= 60]
+    return [
+        "## Beside the paper",
+        table(["Data set", "Views", *METRICS.values()], beside),
+        "## Differences",
+        "Negative favours the first. ± is a 95% interval over people, and bold ones exclude zero.",
+        table(["Views", *METRICS.values()], ([title, *_differences(rows, *how)] for title, how in COMPARISONS.items())),
+        "## The grid, by height over the foot's centre",
+        _by(grid, "up_mm", GRID_MM, " mm"),
+        "## Rooms, by angle from the toes, at 30-60° above the floor",
+        _by(middling, "azimuth_deg", AZIMUTHS_DEG, "°"),
+        "## Rooms, by angle above the floor, at 50-110° from the toes",
+        _by(beside_foot, "elevation_deg", ELEVATIONS_DEG, "°"),
+    ]
+
+
+def _means(rows: list[Row], columns: Iterable[str] = METRICS) -> list[object]:
+    return [len(rows), *(shown(mean_of(rows, name), ".0%" if name == "refused" else ".2f") for name in columns)]
+
+
+def _by(rows: list[Row], column: str, values: Iterable[int], unit: str) -> str:
+    metrics = [name for name in METRICS if name != "network_cd"]
+    lines = (
+        [f"{side}, {value}{unit}", *_means(where(rows, side=side, **{column: value}), metrics)]
+        for side in SIDES
+        for value in values
+    )
+    return table(["Camera", "Views", *(METRICS[name] for name in metrics)], lines)
+
+
+def _differences(rows: list[Row], data_set: str, column: str, first: Choice, second: Choice) -> list[str]:
+    """Views of one person's feet are not independent, so each person gives one difference."""
+    rows = where(rows, data_set=data_set)
+    people = [where(rows, person=person) for person in dict.fromkeys(row["person"] for row in rows)]
+    groups = [[[row for row in own if chosen(row[column])] for chosen in (first, second)] for own in people]
+    return [
+        difference([mean_of(a, name) - mean_of(b, name) for a, b in groups], ".0%" if name == "refused" else ".2f")
+        for name in METRICS
+    ]
+
+
+def difference(samples: list[float], form: str = ".2f") -> str:
+    if len(known := [sample for sample in samples if np.isfinite(sample)]) < MIN_PEOPLE:
+        return f"{np.mean(known):+{form}}" if known else ""
+    mean, margin = np.mean(known), stats.t.ppf(0.975, len(known) - 1) * stats.sem(known)
+    text = f"{mean:+{form}} ±{margin:{form}}"
+    return f"**{text}**" if abs(mean) > margin else text

@@ -1,0 +1,76 @@
+"""One foot, measured from each camera position."""
+
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from footgauge.capture.scan import Scan
+from footgauge.errors import FootgaugeError
+from footgauge.gauge import Trace, gauge
+from footgauge.geometry import UP
+from footgauge.shape.model import Model, read_model
+from footgauge_training.evaluation.trials import _chamfer_mm as chamfer_mm
+from footgauge_training.scans import Foot
+from footgauge_training.simulator.captures import Setup, capture
+from footgauge_training.simulator.sensors import SENSORS
+from footgauge_training.studies.metrics import SAMPLED_POINTS, Gaps, network_cloud
+from footgauge_training.studies.positions import SIDES, Position, Skin, positions
+from footgauge_training.studies.results import Row, fingerprint, kept
+
+ROOM = "room"  # A fourth data set, of our own: what a shopper's camera gives, with its floor, leg and noise.
+AZIMUTHS_DEG = (30, 50, 70, 90, 110, 130)  # From the toes.
+ELEVATIONS_DEG = (20, 30, 40, 50, 60, 70)
+
+_model = cache(read_model)
+
+
+def foot_rows(model_path: Path | None, data_set: str, foot: Foot, index: int, seed: int, folder: Path) -> list[Row]:
+    """The `index`th foot's rows of one data set, from `folder` if they were finished before."""
+    model = _model(model_path, "cpu")
+    inputs = model.summary.sha256, model.space.mean, foot.vertices_mm, index, seed
+    path = folder / f"{data_set}-{fingerprint([foot.person, foot.side, index])}.json"
+    if data_set == ROOM:
+        rows = kept(path, inputs, _room_rows, model, foot, index, seed)
+    else:
+        rows = kept(path, inputs, _position_rows, model, foot, positions(data_set), seed)
+    return [{"data_set": data_set, "person": foot.person, "foot": foot.side} | row for row in rows]
+
+
+def _position_rows(model: Model, foot: Foot, places: list[Position], seed: int) -> list[Row]:
+    skin, rows = Skin.of(foot, seed), []
+    truth = Skin.of(foot, seed + 1).points_mm[:SAMPLED_POINTS]
+    for position in places:
+        points, eye = skin.seen_from(position)
+        # The paper's formula sums over 2,048 points a side, on a foot whose longest side is 1.
+        network_cd = SAMPLED_POINTS * Gaps.between(network_cloud(model, points), truth).chamfer_l2 / skin.length_mm**2
+        scan = Scan(np.ascontiguousarray(points.T, np.float32), eye, True, up=UP, segmented=True)
+        about = asdict(position) | {"position": position.number, "camera_height_mm": float(eye[2])}
+        rows.append(about | _measured(model, foot, scan) | {"network_cd": network_cd})
+    return rows
+
+
+def _room_rows(model: Model, foot: Foot, index: int, seed: int) -> list[Row]:
+    sensor, rows = list(SENSORS)[index % len(SENSORS)], list[Row]()
+    for side, sign in SIDES.items():
+        for azimuth in AZIMUTHS_DEG:
+            for elevation in ELEVATIONS_DEG:
+                setup = Setup(sensor, angles_deg=(sign * azimuth, elevation), left=foot.side == "left")
+                shot = capture(foot, setup, np.random.default_rng([seed, index, len(rows)]))
+                about = {"side": side, "azimuth_deg": azimuth, "elevation_deg": elevation, "sensor": sensor}
+                rows.append(about | _measured(model, foot, shot.scan))
+    return rows
+
+
+def _measured(model: Model, foot: Foot, scan: Scan) -> Row:
+    """Signed errors, by the service's own route."""
+    try:
+        gauged = gauge([scan], model, Trace())
+    except FootgaugeError as refusal:
+        return {"refused": 1, "refusal": refusal.code}
+    truth = foot.tape()
+    errors = {f"{name}_error_mm": value - getattr(truth, name) for name, value in gauged.tape._asdict().items()}
+    if truth.peak_is_on_leg(foot.top_mm) or gauged.tape.peak_is_on_leg(gauged.vertices_mm[:, 2].max()):
+        errors["instep_peak_height_error_mm"] = np.nan
+    return {"refused": 0, "refusal": ""} | errors | {"chamfer_mm": chamfer_mm(gauged, model, foot)}
