@@ -9,6 +9,7 @@ from footgauge.report import CaptureSummary, Evidence, MeasuredFoot, Measurement
 from footgauge.scene.isolated import MIRROR
 from footgauge.shape.model import Model
 from footgauge.tape.intervals import estimate
+from footgauge.views import Viewed
 
 SIDE_SEEN_SHARE = 0.5
 FROM_ABOVE_DEG = 65.0
@@ -20,7 +21,7 @@ def describe(gauged: Gauged, model: Model) -> MeasuredFoot:
     values = zip(tape._fields, tape, gauged.spreads_mm, strict=True)
     estimates = {name: estimate(value, spread, scan.sensor.scale_sd) for name, value, spread in values}
     on_leg = tape.peak_is_on_leg(float(found.foot.points_mm[:, 2].max()))
-    warnings = [*scan.warnings, *verdict.subject_warnings(gauged.completion)]
+    warnings = _scan_warnings(gauged)
     if scan.side not in (None, found.side):
         warnings.append(
             f"This looks like a {found.side} foot, not the stated {scan.side} one. "
@@ -35,6 +36,18 @@ def describe(gauged: Gauged, model: Model) -> MeasuredFoot:
         warnings=warnings,
         model=model.summary,
     )
+
+
+def describe_views(viewed: Viewed, model: Model) -> MeasuredFoot:
+    """As `describe`, with what each of several scans adds."""
+    measured, used = describe(viewed.whole, model), [view for view in viewed.views if view]
+    warnings = [*measured.warnings, *(text for view in used for text in _scan_warnings(view)), *viewed.warnings]
+    scans = [view and _capture_summary(view) for view in viewed.views]
+    return measured.model_copy(update={"scans": scans, "warnings": list(dict.fromkeys(warnings))})
+
+
+def _scan_warnings(gauged: Gauged) -> list[str]:
+    return [*gauged.scan.warnings, *verdict.subject_warnings(gauged.completion)]
 
 
 def foot_mesh(gauged: Gauged, model: Model) -> FootMesh:

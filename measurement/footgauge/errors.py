@@ -13,7 +13,9 @@ RequestCode = Literal[
     "bad_intrinsics",
     "bad_unit",
 ]
-RescanCode = Literal["no_depth", "no_floor", "no_foot", "foot_cut_off", "too_far", "poor_view", "not_standing"]
+RescanCode = Literal[
+    "no_depth", "no_floor", "no_foot", "foot_cut_off", "too_far", "poor_view", "not_standing", "different_feet"
+]
 RetryCode = Literal["rate_limited", "overloaded"]
 Code = RequestCode | RescanCode | RetryCode
 Action = Literal["fix_request", "rescan", "retry"]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -71,22 +71,26 @@ class Gauged:
 
 
 def gauge(scans: Iterable[Scan], model: Model, trace: Trace) -> Gauged:
-    """Measure the first reading of the upload that holds a foot: by unit, then by floor, then by what stands on it.
+    """Measure the foot in one upload, which `scans` reads in each plausible unit."""
+    gauged = find_foot(scans, model, trace)
+    verdict.check_enough_seen(gauged.spreads_mm, gauged.evidence)
+    return gauged
 
-    The search ends at the first thing that is a foot, so a badly seen one is refused and not swapped for the other.
+
+def find_foot(scans: Iterable[Scan], model: Model, trace: Trace) -> Gauged:
+    """Fit the first thing that is a foot: by unit, then by floor, then by what stands on it.
+
+    The search ends there, so a badly seen foot is refused and not swapped for the other.
     """
-    refusal: FootgaugeError | None = None
-    first: tuple[Scan | None, IsolatedFoot | None] | None = None
+    first: tuple[FootgaugeError, Scan | None, IsolatedFoot | None] | None = None
     for scan in trace.timed("read", scans):
         trace.scan, trace.foot = scan, None
         try:
             return _gauge_scan(scan, model, trace)
-        except FootgaugeError as error:
-            if error.code not in ("no_foot", "no_floor"):
-                raise
-            refusal, first = refusal or error, first or (trace.scan, trace.foot)
-    assert refusal and first, "a reader yields a scan or raises"
-    trace.scan, trace.foot = first
+        except verdict.NotAFootError as error:
+            first = first or (error, trace.scan, trace.foot)
+    assert first, "a reader yields a scan or raises"
+    refusal, trace.scan, trace.foot = first
     raise refusal
 
 
@@ -94,13 +98,10 @@ def _gauge_scan(scan: Scan, model: Model, trace: Trace) -> Gauged:
     first = None
     for foot in trace.timed("isolate", candidates(scan, model)):
         trace.foot, first = foot, first or foot
-        try:
+        with suppress(verdict.NotAFootError):
             return gauge_foot(scan, foot, model, trace)
-        except FootgaugeError as error:
-            if error.detail != verdict.NO_FOOT:
-                raise
     trace.foot = first
-    raise FootgaugeError("no_foot", verdict.NO_FOOT)
+    raise verdict.NotAFootError
 
 
 def candidates(scan: Scan, model: Model) -> Iterator[IsolatedFoot]:
@@ -112,7 +113,7 @@ def candidates(scan: Scan, model: Model) -> Iterator[IsolatedFoot]:
         if foot := lone_foot(scan, readings, find_up(model, readings) if scan.up is None else scan.up):
             yield foot
     elif not stages and not scan.segmented:
-        raise FootgaugeError("no_floor", NO_FLOOR)
+        raise verdict.NotAFootError("no_floor", NO_FLOOR)
 
 
 def gauge_foot(scan: Scan, foot: IsolatedFoot, model: Model, trace: Trace) -> Gauged:
@@ -125,7 +126,7 @@ def gauge_foot(scan: Scan, foot: IsolatedFoot, model: Model, trace: Trace) -> Ga
         verdict.check_fit(completion, evidence)
     with trace.timing("tape"):
         gauged = taped(scan, completion, found, evidence, model)
-        verdict.check_size(gauged.tape, gauged.spreads_mm, evidence)
+        verdict.check_proportions(gauged.tape)
     return gauged
 
 

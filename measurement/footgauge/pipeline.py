@@ -1,24 +1,23 @@
 """The library's entry points."""
 
 import os
+from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from pydantic import PrivateAttr
 
-from footgauge.capture.limits import MAX_BYTES
-from footgauge.capture.options import Capture, parse_capture
-from footgauge.capture.read import read_scans
-from footgauge.describe import describe, foot_mesh
+from footgauge.capture.uploads import Options, Source, read_uploads
+from footgauge.describe import describe_views, foot_mesh
 from footgauge.errors import FootgaugeError
-from footgauge.gauge import Trace, gauge
+from footgauge.gauge import Trace
 from footgauge.mesh import FootMesh
 from footgauge.preview import draw_preview
 from footgauge.report import MeasuredFoot
 from footgauge.shape.model import Model, read_model
 from footgauge.shape.runtime import Device
 from footgauge.sizing import Recommendation, SizingOptions, parse_sizing, recommend_measured
+from footgauge.views import gauge_views
 
 
 class Report(Recommendation, MeasuredFoot):
@@ -52,11 +51,11 @@ _shipped_model = cache(load_model)
 
 
 def measure(
-    scan: bytes | os.PathLike[str] | str,
-    capture: Capture | dict[str, Any] | None = None,
+    scan: Source | Sequence[Source],
+    capture: Options | Sequence[Options] = None,
     *,
-    confidence: bytes | None = None,
-    metadata: bytes | None = None,
+    confidence: bytes | Sequence[bytes | None] | None = None,
+    metadata: bytes | Sequence[bytes | None] | None = None,
     sizing: SizingOptions | dict[str, Any] | None = None,
     model: Model | None = None,
     preview: bool = False,
@@ -64,23 +63,24 @@ def measure(
     """Measure the foot in a depth image or point cloud, given as bytes or a path, and recommend a size.
 
     `capture` describes the scan; `confidence` is a per-pixel map and `metadata` an app's or camera's own file.
+    `scan` may be a list of up to five scans of one foot, and those three then lists with an item for each.
     Raises `FootgaugeError`, whose `code` names the cause, rather than give a size that it cannot stand behind.
     """
-    options, model, trace = parse_sizing(sizing), model or _shipped_model(), Trace()
-    if isinstance(scan, str | os.PathLike):
-        with Path(scan).open("rb") as file:
-            scan = file.read(MAX_BYTES + 1)  # Enough for the reader to see that it is too large.
+    options, model = parse_sizing(sizing), model or _shipped_model()
+    uploads, seconds = read_uploads(scan, capture, confidence, metadata), dict[str, float]()
+    traces = [Trace(seconds) for _ in uploads]
 
     def picture() -> bytes | None:
-        return draw_preview(trace.scan, trace.foot) if preview and trace.scan else None
+        panels = [(trace.scan, trace.foot) for trace in traces if trace.scan]
+        return draw_preview(panels) if preview and panels else None
 
     try:
-        gauged = gauge(read_scans(scan, parse_capture(capture), confidence, metadata), model, trace)
+        viewed = gauge_views(uploads, model, traces)
     except FootgaugeError as refusal:
         refusal.preview_png = picture()
         raise
-    with trace.timing("size"):
-        measured = describe(gauged, model)
+    with traces[0].timing("size"):
+        measured = describe_views(viewed, model)
         report = Report(**dict(measured), **dict(recommend_measured(measured.measurements, options)))
-    report._mesh, report._preview_png, report._stage_seconds = foot_mesh(gauged, model), picture(), trace.seconds
+    report._mesh, report._preview_png, report._stage_seconds = foot_mesh(viewed.whole, model), picture(), seconds
     return report

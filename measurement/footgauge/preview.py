@@ -1,6 +1,7 @@
 """A picture of what was understood: depth in grey, the floor in blue and the chosen foot in orange."""
 
 import io
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -20,8 +21,18 @@ ON_FOOT_MM, ON_FLOOR_MM = 5.0, 5.0
 COLOURS = {"other": (225, 225, 225), "floor": (86, 160, 233), "chosen as the foot": (245, 150, 30)}
 
 
-def draw_preview(scan: Scan, foot: IsolatedFoot | None) -> bytes:
-    """A PNG: an image as its camera saw it, a cloud from above its floor."""
+def draw_preview(scans: Sequence[tuple[Scan, IsolatedFoot | None]]) -> bytes:
+    """A PNG with a panel for each scan and the foot that was chosen in it."""
+    image = Image.new("RGB", (SIDE_PX * len(scans), SIDE_PX + LEGEND_PX))
+    image.paste(Image.fromarray(np.hstack([_panel(*each) for each in scans])))
+    for place, (label, colour) in zip((8, 70, 132), COLOURS.items(), strict=True):
+        ImageDraw.Draw(image).text((place, SIDE_PX + 6), label, fill=colour)
+    image.save(out := io.BytesIO(), "PNG", compress_level=2)
+    return out.getvalue()
+
+
+def _panel(scan: Scan, foot: IsolatedFoot | None) -> np.ndarray:
+    """An image as its camera saw it, a cloud from above its floor."""
     points = thinned(scan.points_mm, MAX_POINTS)
     kinds = np.zeros(points.shape[1], np.intp)
     up = None
@@ -40,12 +51,7 @@ def draw_preview(scan: Scan, foot: IsolatedFoot | None) -> bytes:
     else:
         seen = frame_with_z(principal_axes(points.T)[1][0] if up is None else -up) @ points
         across, depth = seen[:2], seen[2]
-    image = Image.new("RGB", (SIDE_PX, SIDE_PX + LEGEND_PX))
-    image.paste(Image.fromarray(_painted(across, depth, kinds)))
-    for place, (label, colour) in zip((8, 70, 132), COLOURS.items(), strict=True):
-        ImageDraw.Draw(image).text((place, SIDE_PX + 6), label, fill=colour)
-    image.save(out := io.BytesIO(), "PNG", compress_level=2)
-    return out.getvalue()
+    return _painted(across, depth, kinds)
 
 
 def _painted(across: np.ndarray, depth: np.ndarray, kinds: np.ndarray) -> np.ndarray:

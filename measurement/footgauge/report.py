@@ -67,6 +67,11 @@ class MeasuredFoot(BaseModel):
 
     side: Side
     measurements: Measurements
-    capture: CaptureSummary
+    capture: CaptureSummary = Field(description="Of the first usable scan, with `parts` and `residual_mm` of all")
+    scans: list[CaptureSummary | None] = Field(
+        default_factory=list,
+        exclude_if=lambda scans: not scans,
+        description="Only for several scans: each in the order sent, or null where it was left out",
+    )
     warnings: list[str]
     model: ModelSummary

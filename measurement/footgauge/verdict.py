@@ -26,11 +26,21 @@ NO_FOOT = "No foot was found. Stand with bare or socked feet on a clear floor, a
 MOVE_FOR_HEEL = "The heel is hidden. Move the phone to the side of the foot until the heel shows."
 MOVE_FOR_TOES = "The toes are hidden. Move the phone to the side of the foot until the toes show."
 NOT_STANDING: dict[Subject, tuple[RescanCode, str]] = {
-    "other": ("no_foot", NO_FOOT),
     "shoe": ("no_foot", "This looks like a shoe. Take it off, and scan your foot bare or in a thin sock."),
     "heel_lifted": ("not_standing", "The heel looks lifted. Stand with your weight on the whole foot."),
     "heel_covered": ("poor_view", "Something covers the heel. Roll your trouser leg up above the ankle."),
 }
+
+
+class NotAFootError(FootgaugeError):
+    """What was picked out of the scan is no foot, so the next candidate may be tried."""
+
+    def __init__(self, code: RescanCode = "no_foot", detail: str = NO_FOOT) -> None:
+        super().__init__(code, detail)
+
+
+class SpoiltFootError(FootgaugeError):
+    """The foot itself is not fit to be measured, so no other scan of it can help."""
 
 
 def check_range(foot: IsolatedFoot, completion: Completion) -> None:
@@ -52,20 +62,20 @@ def check_fit(completion: Completion, evidence: Evidence) -> None:
         for end, part in ((evidence.toes, "The toes are"), (evidence.heel, "The heel is")):
             if end.cut_off:
                 raise FootgaugeError("foot_cut_off", f"{part} missing from the scan. Move back to show the whole foot.")
+    if subject == "other":
+        raise NotAFootError
     if subject != "standing":
-        raise FootgaugeError(*NOT_STANDING[subject])
+        raise SpoiltFootError(*NOT_STANDING[subject])
     if not shaped:
         raise FootgaugeError("no_foot", NO_FOOT)
     if not explained:
         raise FootgaugeError(
             "poor_view", "The foot's outline is unclear. Leave a hand's width of clear floor around it and scan again."
         )
-    if evidence.toes.unseen > MAX_TOES_UNSEEN:
-        raise FootgaugeError("poor_view", MOVE_FOR_TOES)
 
 
-def check_size(tape: Tape, spreads_mm: Tape, evidence: Evidence) -> None:
-    """Refuse measurements that no foot has, or that are too uncertain to choose a size by."""
+def check_proportions(tape: Tape) -> None:
+    """Refuse measurements that no foot has."""
     ranges = zip(
         (tape.length, tape.width / tape.length, tape.instep_height / tape.length),
         (LENGTH_RANGE_MM, WIDTH_RANGE, INSTEP_RANGE),
@@ -73,6 +83,12 @@ def check_size(tape: Tape, spreads_mm: Tape, evidence: Evidence) -> None:
     )
     if not all(low < value < high for value, (low, high) in ranges):
         raise FootgaugeError("no_foot", NO_FOOT)
+
+
+def check_enough_seen(spreads_mm: Tape, evidence: Evidence) -> None:
+    """Refuse a length that is too uncertain to choose a size by."""
+    if evidence.toes.unseen > MAX_TOES_UNSEEN:
+        raise FootgaugeError("poor_view", MOVE_FOR_TOES)
     if not spreads_mm.length < MAX_LENGTH_SPREAD_MM:
         if evidence.heel.unseen > HEEL_SEEN:
             raise FootgaugeError("poor_view", MOVE_FOR_HEEL)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import footgauge
-from footgauge.capture.options import parse_capture
 from footgauge.errors import FootgaugeError, ModelError
 from footgauge.outputs import MEDIA_TYPES, render
 from footgauge.sizing import Chart, parse_sizing
@@ -37,7 +36,7 @@ def answer(content_type: str, body: bytes, model: "Model", charts: Mapping[str, 
 def _measure(form: MeasurementForm, model: "Model", charts: Mapping[str, Chart]) -> Answer:
     report = footgauge.measure(
         form.scan,
-        parse_capture(form.capture),
+        form.capture,
         confidence=form.confidence,
         metadata=form.metadata,
         sizing=parse_sizing(form.sizing, charts),

@@ -7,6 +7,7 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
+from footgauge.capture.limits import MAX_SCANS
 from footgauge.errors import FootgaugeError
 from footgauge.outputs import OutputKind
 
@@ -17,24 +18,28 @@ QUOTED_CHARACTERS = 40
 
 @dataclass(frozen=True)
 class MeasurementForm:
-    scan: bytes
-    capture: bytes | None = None
-    confidence: bytes | None = None
-    metadata: bytes | None = None
-    sizing: bytes | None = None
-    include: tuple[Included, ...] = ()
+    scan: list[bytes]
+    capture: list[bytes | None]
+    confidence: list[bytes | None]
+    metadata: list[bytes | None]
+    sizing: bytes | None
+    include: tuple[Included, ...]
 
 
 PART_NAMES = tuple(part.name for part in fields(MeasurementForm))
+ONE_FOR_EACH_SCAN = ("scan", "capture", "confidence", "metadata")
 
 
 def parse_form(content_type: str, body: bytes) -> MeasurementForm:
     parts = _split(content_type, body)
     if "scan" not in parts:
         raise _invalid("The form has no `scan` part; send the depth image or point cloud under that name.")
-    scan, include = parts.pop("scan"), _parse_include(parts.pop("include", b""))
     # A browser sends an empty part for each input that was left blank.
-    return MeasurementForm(scan, include=include, **{name: content for name, content in parts.items() if content})
+    capture, confidence, metadata, sizing, include = (
+        [content or None for content in parts.get(name, [b""])] for name in PART_NAMES[1:]
+    )
+    scans = parts["scan"]
+    return MeasurementForm(scans, capture, confidence, metadata, sizing[0], _parse_include(include[0] or b""))
 
 
 def _parse_include(text: bytes) -> tuple[Included, ...]:
@@ -48,7 +53,7 @@ class _Collector:
     """Gathers the parts by name from the parser's callbacks."""
 
     def __init__(self) -> None:
-        self.pieces: dict[str, list[memoryview]] = {}
+        self.pieces: dict[str, list[list[memoryview]]] = {}
         self.name = ""
         self.header_name = self.header_value = self.disposition = b""
         self.is_complete = False
@@ -68,18 +73,19 @@ class _Collector:
         name = parse_options_header(self.disposition)[1].get(b"name", b"").decode(errors="replace")
         if name not in PART_NAMES:
             raise _invalid(f"The form has a part named {name[:QUOTED_CHARACTERS]!r}; it takes {', '.join(PART_NAMES)}.")
-        if name in self.pieces:
-            raise _invalid(f"The form has more than one `{name}` part; send one.")
-        self.name, self.disposition, self.pieces[name] = name, b"", []
+        self.name, self.disposition, parts = name, b"", self.pieces.setdefault(name, [])
+        if len(parts) == (limit := MAX_SCANS if name in ONE_FOR_EACH_SCAN else 1):
+            raise _invalid(f"The form has too many `{name}` parts; send at most {limit}.")
+        parts.append([])
 
     def on_part_data(self, data: bytes, start: int, end: int) -> None:
-        self.pieces[self.name].append(memoryview(data)[start:end])
+        self.pieces[self.name][-1].append(memoryview(data)[start:end])
 
     def on_end(self) -> None:
         self.is_complete = True
 
 
-def _split(content_type: str, body: bytes) -> dict[str, bytes]:
+def _split(content_type: str, body: bytes) -> dict[str, list[bytes]]:
     media_type, options = parse_options_header(content_type)
     if media_type.lower() != b"multipart/form-data":
         raise _invalid("Send multipart/form-data with the file in a part named `scan`, as `curl -F scan=@FILE` does.")
@@ -102,7 +108,7 @@ def _split(content_type: str, body: bytes) -> dict[str, bytes]:
         raise _invalid(f"The multipart body is malformed ({error}); let the HTTP client build it.") from None
     if not collector.is_complete:
         raise _invalid("The multipart body ends before its closing boundary; send all of it.")
-    return {name: b"".join(pieces) for name, pieces in collector.pieces.items()}
+    return {name: [b"".join(pieces) for pieces in parts] for name, parts in collector.pieces.items()}
 
 
 def _invalid(detail: str) -> FootgaugeError:

@@ -2,6 +2,7 @@
 
 from pydantic.json_schema import models_json_schema
 
+from footgauge.capture.limits import MAX_SCANS
 from footgauge.capture.options import Capture
 from footgauge.sizing import SizingOptions
 from footgauge_service import paths
@@ -29,6 +30,10 @@ def _file(description: str) -> dict:
 
 MEASUREMENT_FORM = {
     "title": "MeasurementForm",
+    "description": (
+        f"For up to {MAX_SCANS} scans of one foot, repeat `scan`. Repeat `capture`, `confidence` and `metadata` in "
+        "the same order; a lone `capture` or `metadata` holds for every scan."
+    ),
     "type": "object",
     "required": ["scan"],
     "additionalProperties": False,

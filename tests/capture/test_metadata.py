@@ -28,11 +28,11 @@ ARKIT = {"fx": 1450.0, "fy": 1451.0, "cx": 955.0, "cy": 700.0, "width": 1920, "h
 POSE = Rotation.from_euler("xyz", [110, 20, -35], degrees=True)
 ARKIT_POSE = POSE * Rotation.from_euler("x", 180, degrees=True)
 UP = POSE.inv().apply([0, 1, 0])
-TRANSFORM = np.block([[ARKIT_POSE.as_matrix(), np.ones((3, 1))], [0, 0, 0, 1]])
+TRANSFORM = np.block([[ARKIT_POSE.as_matrix(), np.c_[[1, 2, 3]]], [0, 0, 0, 1]])
 ODOMETRY = (
     "timestamp, frame, x, y, z, qx, qy, qz, qw, fx, fy, cx, cy, distortion_center_x, distortion_center_y\n"
     "0.1, 000000, 0, 0, 0, 0, 0, 0, 1, 1400, 1400, 955, 700, , \n"
-    f"0.2, 000001, 0, 0, 0, {', '.join(map(str, POSE.as_quat()))}, 1450, 1451, 955, 700, , \n"
+    f"0.2, 000001, 1, 2, 3, {', '.join(map(str, POSE.as_quat()))}, 1450, 1451, 955, 700, , \n"
 )
 COLUMNS = [LENS["fx"], 0, 0, 0, LENS["fy"], 0, LENS["cx"], LENS["cy"], 1]
 OPEN3D = {"width": 80, "height": 60, "intrinsic_matrix": COLUMNS}
@@ -82,10 +82,12 @@ PHONES = {
 
 
 @pytest.mark.parametrize("app", PHONES)
-def test_an_apps_file_gives_lens_device_and_up(app):
+def test_an_apps_file_gives_lens_device_up_and_pose(app):
     scan = read(PNG, metadata=PHONES[app], frame=1)
     assert_points(scan, unproject(DEPTH_MM, ARKIT))
     np.testing.assert_allclose(scan.up, UP, atol=1e-9)
+    np.testing.assert_allclose(scan.placement.rotation, POSE.as_matrix(), atol=1e-9)
+    assert scan.placement.shift_mm.tolist() == [1000, 2000, 3000]
     assert (scan.sensor.name, scan.warnings) == ("arkit_lidar", ())
 
 

@@ -13,6 +13,7 @@ from PIL import Image
 import footgauge
 from footgauge_service.batch.finding import find_jobs, find_sidecars
 from footgauge_service.cli import main
+from simulated import saved_views
 
 SCANS = Path(__file__).parents[2] / "examples" / "scans"
 TRUTH = json.loads((SCANS / "truth.json").read_text())
@@ -36,6 +37,16 @@ def expected():
 def test_json_is_the_librarys_report(measure, expected):
     status, out, err = measure(STEREO, "--capture", SCANS / "stereo.json", "--json")
     assert (status, json.loads(out), err) == (0, expected, "")
+
+
+def test_together_measures_the_named_files_and_each_folder_as_one_foot(measure, tmp_path):
+    _, paths, captures = saved_views(tmp_path / "foot")
+    (tmp_path / "empty").mkdir()
+    status, out, _ = measure("--together", "--json", *paths, tmp_path / "foot", tmp_path / "empty")
+    files, folder, empty = map(json.loads, out.splitlines())
+    assert files["measurements"] == folder["measurements"]
+    assert files["measurements"]["width"]["mm"] == footgauge.measure(paths, captures).measurements.width.mm
+    assert (status, folder["file"], empty["code"]) == (1, str(tmp_path / "foot"), "invalid_request")
 
 
 def test_the_table_shows_measurements_and_size(measure, expected):
@@ -141,7 +152,7 @@ def test_each_apps_folder_is_understood(tmp_path, scan, confidence, metadata, fr
     for name in filter(None, (scan, confidence, metadata, *others)):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("frame, fx")
-    assert [job.scan for job in find_jobs([tmp_path])] == [tmp_path / scan]
+    assert [job.scans for job in find_jobs([tmp_path])] == [(tmp_path / scan,)]
     found = find_sidecars(tmp_path / scan)
     assert (found.confidence, found.metadata) == (confidence and tmp_path / confidence, tmp_path / metadata)
     assert found.frame == frame

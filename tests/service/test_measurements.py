@@ -12,6 +12,7 @@ from PIL import Image
 import footgauge
 from footgauge_service.answering import answer
 from serving import SCANS, assert_problem, post_sample
+from simulated import saved_views
 
 ROUTE = "/v1/measurements"
 DEPTH, CAPTURE = (SCANS / "tof.png").read_bytes(), (SCANS / "tof.json").read_bytes()
@@ -30,6 +31,16 @@ def test_the_reply_is_the_librarys_report(http, name):
     assert (reply["side"], reply["size"]) == (report["side"], report["size"])
     for measurement, estimate in report["measurements"].items():
         assert reply["measurements"][measurement] == pytest.approx(estimate, abs=0.11)
+
+
+def test_repeated_parts_are_several_views_of_one_foot(http, tmp_path):
+    _, paths, captures = saved_views(tmp_path)
+    parts = [("scan", path.read_bytes()) for path in paths] + [("capture", json.dumps(each)) for each in captures]
+    reply = http.post(ROUTE, files=parts, data={"include": "preview"}).raise_for_status()
+    assert [scan["view"]["direction"] for scan in reply.json()["scans"]] == ["outer_side", "inner_side"]
+    width = footgauge.measure(paths, captures).measurements.width
+    assert reply.json()["measurements"]["width"] == pytest.approx(width.model_dump(), abs=0.11)
+    assert Image.open(decoded(reply, "preview")).width == 800
 
 
 def test_capture_may_be_a_file_and_blank_parts_are_ignored(service, http):
@@ -70,7 +81,11 @@ def test_a_refusal_carries_the_preview(http):
         ([("scan", DEPTH)], 422, "missing_intrinsics", "intrinsics"),
         ([("capture", CAPTURE)], 422, "invalid_request", "`scan`"),
         ([("file", DEPTH)], 422, "invalid_request", "'file'"),
-        ([("scan", DEPTH), ("scan", DEPTH)], 422, "invalid_request", "more than one"),
+        ([("scan", b"x")] * 6, 422, "invalid_request", "at most 5"),
+        ([("scan", DEPTH), ("sizing", b"{}"), ("sizing", b"{}")], 422, "invalid_request", "too many `sizing`"),
+        ([("scan", b"x")] * 3 + [("capture", CAPTURE)] * 2, 422, "invalid_request", "2 of `capture` and 3 of `scan`"),
+        ([("scan", b"x")] * 2 + [("confidence", b"x")], 422, "invalid_request", "1 of `confidence`"),
+        ([("scan", DEPTH), ("scan", b"x"), ("capture", CAPTURE)], 415, "unsupported_format", "Scan 2: "),
         ([("scan", DEPTH), ("capture", b'{"mirored": true}')], 422, "invalid_request", "mirored"),
         ([("scan", DEPTH), ("capture", b'{"\\ud800": 1}')], 422, "invalid_request", ""),
         ([("scan", DEPTH), ("sizing", b'{"chart": "absent"}')], 422, "invalid_request", "absent"),

@@ -51,6 +51,7 @@ def cloud_scans(cloud: Cloud, capture: Capture) -> Iterator[Scan]:
             np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0],
             eye_mm=((capture.camera_position or cloud.viewpoint) - origin) * step_mm * flip,
             eye_is_known=capture.camera_position is not None,
+            origin_mm=origin * step_mm * flip,
             format=cloud.format,
             unit=unit,
         )

@@ -3,6 +3,7 @@
 from footgauge.errors import FootgaugeError
 
 MAX_BYTES = 64 * 2**20
+MAX_SCANS = 5  # Of one foot.
 MAX_SIDE_PX = 4096
 MAX_POINTS = 5_000_000
 MAX_FACES = 5_000_000
@@ -30,3 +31,8 @@ def check_count(count: int, what: str = "points", limit: int = MAX_POINTS) -> No
         raise FootgaugeError(
             "too_large", f"The file holds {count:,} {what} and the limit is {limit:,}. Crop it to the foot and floor."
         )
+
+
+def check_scan_count(count: int) -> None:
+    if not 0 < count <= MAX_SCANS:
+        raise FootgaugeError("invalid_request", f"Send from 1 to {MAX_SCANS} scans of one foot.")

@@ -16,6 +16,7 @@ PixelPosition = Annotated[float, Field(ge=-100_000, le=100_000)]
 FocalLength = Annotated[float, Field(gt=0, le=1_000_000)]
 Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
 Vector = tuple[Coordinate, Coordinate, Coordinate]
+Row = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 Correction = Annotated[float, Field(ge=0.8, le=1.25)]
 Coefficient = Annotated[float, Field(ge=-10_000, le=10_000)]
 Magnification = Annotated[float, Field(gt=-1, lt=1)]
@@ -23,6 +24,11 @@ Unit = Literal["m", "cm", "mm"] | Annotated[float, Field(ge=1e-7, le=1000)]
 
 _LENS_KEYS = {"intrinsics", "distortion", "lens_table"}
 _FAULTS_SHOWN = 4
+_RIGID_TOLERANCE = 0.01  # Lets a pose be rounded to three decimals.
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 class _Strict(BaseModel):
@@ -61,6 +67,30 @@ class RawLayout(_Strict):
     byte_order: Literal["little", "big"] = "little"
 
 
+class Pose(_Strict):
+    """Where a scan lies in a world that it shares with other scans of the foot."""
+
+    matrix: tuple[Row, Row, Row, Row] = Field(description="Camera, or cloud, to world: four rows of four")
+    axes: Literal["opencv", "arkit"] = Field(
+        "opencv", description="Of a depth image's camera: y down and z forward, or ARKit's y up and z backward"
+    )
+    unit: Literal["m", "cm", "mm"] = Field("m", description="Of the last column")
+    error_mm: float = Field(1.0, ge=0.1, le=100, description="How far the pose may misplace the foot")
+
+    _in_any_case = field_validator("axes", "unit", mode="before")(_lowered)
+
+    @field_validator("matrix")
+    @classmethod
+    def _is_rigid(cls, matrix: tuple[Row, ...]) -> tuple[Row, ...]:
+        if math.dist(matrix[3], (0, 0, 0, 1)) > _RIGID_TOLERANCE:
+            raise ValueError("its last row is not 0, 0, 0, 1; if it is stored by columns, transpose it")
+        x, y, z = (row[:3] for row in matrix[:3])
+        across = (x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0])
+        if max(math.dist(across, z), *(abs(math.hypot(*row) - 1) for row in (x, y, z))) > _RIGID_TOLERANCE:
+            raise ValueError("it scales or mirrors, and may only turn and shift")
+        return matrix
+
+
 class Capture(_Strict):
     """How a scan was taken. A depth image needs `intrinsics` or a metadata file; a cloud needs nothing."""
 
@@ -75,15 +105,13 @@ class Capture(_Strict):
     side: Side | None = Field(None, description="Unstated: worked out")
     up: Vector | None = Field(None, description="Away from the floor. For an image: x right, y down, z forward")
     camera_position: Vector | None = Field(None, description="In the cloud's frame and unit")
+    pose: Pose | None = Field(None, description="Used when several scans are measured together")
     segmented: bool | None = Field(None, description="The cloud holds the foot alone. Unstated: worked out")
     scale_correction: Correction = Field(1.0, description="Multiplies every length, for a device known to be off")
     focal_correction: Correction = Field(1.0, description="Multiplies fx and fy, for a factory value known to be off")
     frame: int | None = Field(None, ge=0, description="Which frame of a recording, or of its metadata, counted from 0")
 
-    @field_validator("device", "unit", "side", mode="before")
-    @classmethod
-    def _in_any_case(cls, value: object) -> object:
-        return value.strip().lower() if isinstance(value, str) else value
+    _in_any_case = field_validator("device", "unit", "side", mode="before")(_lowered)
 
     @field_validator("up")
     @classmethod
@@ -116,7 +144,7 @@ def load_json(text: bytes | str, what: str) -> Any:
 def _refusal(error: ValidationError) -> FootgaugeError:
     import difflib
 
-    known = [key for model in (Capture, Intrinsics, RawLayout, LensTable) for key in model.model_fields]
+    known = [key for model in (Capture, Intrinsics, RawLayout, LensTable, Pose) for key in model.model_fields]
     faults, in_lens = [], True
     for fault in error.errors():
         path, message = fault["loc"], fault["msg"]

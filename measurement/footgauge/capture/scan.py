@@ -1,6 +1,6 @@
 """What every format is read into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -18,6 +18,15 @@ class Sensor:
 
 
 @dataclass(frozen=True)
+class Placement:
+    """A frame's points p lie at `rotation @ p + shift_mm` in the world that several scans share."""
+
+    rotation: np.ndarray
+    shift_mm: np.ndarray
+    error_mm: float
+
+
+@dataclass(frozen=True)
 class Scan:
     """Valid readings in millimetres, in one right-handed frame whose origin is near them.
 
@@ -29,6 +38,8 @@ class Scan:
     eye_is_known: bool
     look: np.ndarray | None = None  # (3,) The optical axis; images only.
     up: np.ndarray | None = None  # (3,) Unit vector away from the floor.
+    origin_mm: np.ndarray = field(default_factory=lambda: np.zeros(3))  # Of this frame, in the file's own.
+    placement: Placement | None = None
     segmented: bool | None = None
     side: Side | None = None
     sensor: Sensor = Sensor()

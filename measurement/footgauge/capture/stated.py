@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from footgauge.capture import units
 from footgauge.capture.devices import sensor_for
-from footgauge.capture.options import Capture
-from footgauge.capture.scan import Scan
+from footgauge.capture.options import Capture, Pose
+from footgauge.capture.scan import Placement, Scan
 
 
 def axis_signs(capture: Capture) -> np.ndarray:
@@ -19,8 +20,16 @@ def with_stated(scan: Scan, capture: Capture, warnings: list[str]) -> Scan:
     return replace(
         scan,
         up=None if capture.up is None else axis_signs(capture) * capture.up / math.hypot(*capture.up),
+        placement=_placement(capture.pose, scan) if capture.pose else None,
         segmented=capture.segmented,
         side=capture.side,
         sensor=sensor_for(capture.device),
         warnings=(*warnings, *scan.warnings),
     )
+
+
+def _placement(pose: Pose, scan: Scan) -> Placement:
+    matrix = np.array(pose.matrix)
+    rotation = matrix[:3, :3] * ([1, -1, -1] if pose.axes == "arkit" and scan.look is not None else 1)
+    shift_mm = matrix[:3, 3] * units.mm_per_step(pose.unit) + rotation @ scan.origin_mm
+    return Placement(rotation, shift_mm, pose.error_mm)

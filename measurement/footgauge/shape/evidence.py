@@ -1,5 +1,6 @@
 """How well a fitted foot is borne out by its scan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,18 +41,19 @@ class Evidence:
     toes: End
     inner_seen: float  # Share of the forefoot's inner edge.
     outer_seen: float
+    views: float = 1.0  # How many scans' worth this is: two alike count as one.
 
 
 def weigh(space: ShapeSpace, foot: IsolatedFoot, fit: Fit) -> Evidence:
-    shape, depth, (x, y, z) = fit.shape, fit.depth, space.mean.T
-    touched = np.zeros(len(x), bool)
+    shape, depth, count = fit.shape, fit.depth, len(space.mean)
+    touched = np.zeros(count, bool)
     touched[depth.vertex[np.abs(depth.outward_mm) < SUPPORT_MM]] = True
     start, end = space.topology.edges.T
-    neighbours = np.bincount(start, touched[end], len(x)) + np.bincount(end, touched[start], len(x))
+    neighbours = np.bincount(start, touched[end], count) + np.bincount(end, touched[start], count)
     seen = touched | (neighbours >= 2)
     judged = fit.weights * (fit.points_mm[:, 2] < JUDGED_HEIGHT * shape.length_mm)
     explained = judged[depth.reading[np.abs(depth.outward_mm) < STRAY_MM]].sum()
-    edge = (x > 0.55) & (x < 0.8) & (z > 0.02) & (z < 0.09)
+    inner_seen, outer_seen = _edges_seen(space, seen)
     return Evidence(
         seen=seen,
         residual_mm=robust_sd(depth.outward_mm),
@@ -60,9 +62,41 @@ def weigh(space: ShapeSpace, foot: IsolatedFoot, fit: Fit) -> Evidence:
         strangeness=float(np.linalg.norm(shape.coefficients)),
         heel=_end(space, foot, fit, touched, -1),
         toes=_end(space, foot, fit, touched, 1),
-        inner_seen=float(seen[edge & (y > 0.12)].mean()),
-        outer_seen=float(seen[edge & (y < -0.12)].mean()),
+        inner_seen=inner_seen,
+        outer_seen=outer_seen,
     )
+
+
+def shares_of(views: Sequence[Evidence]) -> np.ndarray:
+    """How much of each scan is its own, from 1 down to 1 / n for n that saw the same skin."""
+    seen = np.array([view.seen for view in views])
+    overlap = (seen[:, None] & seen).sum(2) / np.maximum((seen[:, None] | seen).sum(2), 1)
+    return 1 / (overlap**2).sum(1)
+
+
+def pooled(space: ShapeSpace, views: Sequence[Evidence]) -> Evidence:
+    """What several scans of one fitted foot show together."""
+    seen, shares = np.any([view.seen for view in views], 0), shares_of(views)
+    residual_mm, stray_share, trespass_share = np.average(
+        [(view.residual_mm, view.stray_share, view.trespass_share) for view in views], 0, shares
+    ).tolist()
+    return Evidence(
+        seen,
+        residual_mm,
+        stray_share,
+        trespass_share,
+        views[0].strangeness,
+        min((view.heel for view in views), key=lambda end: end.unseen),
+        min((view.toes for view in views), key=lambda end: end.unseen),
+        *_edges_seen(space, seen),
+        views=float(shares.sum()),
+    )
+
+
+def _edges_seen(space: ShapeSpace, seen: np.ndarray) -> tuple[float, float]:
+    x, y, z = space.mean.T
+    edge = (x > 0.55) & (x < 0.8) & (z > 0.02) & (z < 0.09)
+    return float(seen[edge & (y > 0.12)].mean()), float(seen[edge & (y < -0.12)].mean())
 
 
 def _trespass(foot: IsolatedFoot, fit: Fit) -> float:

@@ -1,6 +1,6 @@
 """Gauss-Newton refinement of a shape and its pose against one scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +63,22 @@ class Pulls(NamedTuple):
     stretch_mm: np.ndarray
 
 
+class Match(NamedTuple):
+    """One round's linear problem: what one scan and its floor ask of the pose and modes."""
+
+    surface: Surface
+    depth: Gaps
+    points_mm: np.ndarray
+    weights: np.ndarray
+    misfit: float
+    precision: np.ndarray
+    force: np.ndarray
+
+    def fit(self, shape: Shape, step: np.ndarray, factor: np.ndarray) -> Fit:
+        cost = self.misfit + float(shape.coefficients @ shape.coefficients)
+        return Fit(stepped(shape, step), self.surface, self.depth, self.points_mm, self.weights, cost, factor)
+
+
 def refine(
     space: ShapeSpace,
     foot: IsolatedFoot,
@@ -71,35 +87,49 @@ def refine(
     rounds: Rounds = ROUNDS,
 ) -> Fit:
     """Fit a right foot to `foot`, starting from `start` and keeping near it by `completion_weight`."""
-    low = foot.points_mm[:, 2] < LEG_HEIGHT * start.length_mm
-    points, weights = foot.points_mm[low][:MAX_POINTS], foot.weights[low][:MAX_POINTS]
-    shape, heed = start, np.interp(space.mean[:, 2], *HEED_BY_HEIGHT)
+    foot, shape = below_the_leg(foot, start), start
     for share, tolerance_mm in rounds:
-        surface, count = _surface(space, shape, foot), max(int(share * len(points)), min(len(points), MIN_POINTS))
-        reach_mm = 3 * tolerance_mm + 0.02 * shape.length_mm
-        depth = depth_gaps(surface, points[:count], reach_mm)
-        sunk_mm, precision = _depth_errors(foot, surface)
-        depth = depth._replace(outward_mm=depth.outward_mm + sunk_mm[depth.vertex])
-        trust = np.sqrt(weights[:count]) * (len(points) / max(count, 1))
-        weight, misfit = _cauchy(depth, trust, tolerance_mm, reach_mm)
-        pulls = [_by_vertex(surface, depth, weight * (heed * precision)[depth.vertex])]
-        if sight := foot.sight:
-            rim = outline_gaps(
-                surface, sight.picture.viewpoint, sight.outline, reach_mm, ANKLE_HEIGHT * shape.length_mm
-            )
-            weight, rim_misfit = _cauchy(rim.gaps, np.ones(len(sight.outline.normals)), tolerance_mm, reach_mm)
-            stiffness = weight * rim.firmness * heed[rim.gaps.vertex] / OUTLINE_SD_MM**2
-            pulls.append(Pulls(rim.gaps.vertex, rim.directions, stiffness, rim.gaps.outward_mm))
-            misfit += rim_misfit
-        precision, force = _normal_equations(
-            space, shape, surface, Pulls(*map(np.concatenate, zip(*pulls, strict=True)))
-        )
-        prior_precision, prior_gap = _prior(foot, shape, start, completion_weight)
-        precision.flat[:: len(precision) + 1] += prior_precision
-        factor = cho_factor(precision, overwrite_a=True, check_finite=False)[0]
-        cost = float(misfit + shape.coefficients @ shape.coefficients)
-        shape = stepped(shape, cho_solve((factor, False), force + prior_precision * prior_gap, check_finite=False))
-    return Fit(shape, surface, depth, points[:count], weights[:count], cost, factor)
+        matched = match(space, foot, shape, share, tolerance_mm)
+        add_shape_prior(matched.precision, matched.force, shape, start.coefficients, completion_weight)
+        factor = cho_factor(matched.precision, overwrite_a=True, check_finite=False)[0]
+        fit = matched.fit(shape, cho_solve((factor, False), matched.force, check_finite=False), factor)
+        shape = fit.shape
+    return fit
+
+
+def below_the_leg(foot: IsolatedFoot, shape: Shape) -> IsolatedFoot:
+    low = np.flatnonzero(foot.points_mm[:, 2] < LEG_HEIGHT * shape.length_mm)[:MAX_POINTS]
+    return replace(foot, points_mm=foot.points_mm.take(low, 0), weights=foot.weights[low])
+
+
+def match(space: ShapeSpace, foot: IsolatedFoot, shape: Shape, share: float, tolerance_mm: float) -> Match:
+    """Match `share` of the readings, and the outline, with the surface of `shape`."""
+    surface, total = _surface(space, shape, foot), len(foot.points_mm)
+    count, heed = max(int(share * total), min(total, MIN_POINTS)), np.interp(space.mean[:, 2], *HEED_BY_HEIGHT)
+    points, weights, reach_mm = foot.points_mm[:count], foot.weights[:count], 3 * tolerance_mm + 0.02 * shape.length_mm
+    depth = depth_gaps(surface, points, reach_mm)
+    sunk_mm, precision = _depth_errors(foot, surface)
+    depth = depth._replace(outward_mm=depth.outward_mm + sunk_mm[depth.vertex])
+    weight, misfit = _cauchy(depth, np.sqrt(weights) * (total / max(count, 1)), tolerance_mm, reach_mm)
+    pulls = [_by_vertex(surface, depth, weight * (heed * precision)[depth.vertex])]
+    if sight := foot.sight:
+        rim = outline_gaps(surface, sight.picture.viewpoint, sight.outline, reach_mm, ANKLE_HEIGHT * shape.length_mm)
+        weight, rim_misfit = _cauchy(rim.gaps, np.ones(len(sight.outline.normals)), tolerance_mm, reach_mm)
+        stiffness = weight * rim.firmness * heed[rim.gaps.vertex] / OUTLINE_SD_MM**2
+        pulls.append(Pulls(rim.gaps.vertex, rim.directions, stiffness, rim.gaps.outward_mm))
+        misfit += rim_misfit
+    precision, force = _normal_equations(space, shape, surface, Pulls(*map(np.concatenate, zip(*pulls, strict=True))))
+    _add_floor_prior(precision, force, foot, shape)
+    return Match(surface, depth, points, weights, float(misfit), precision, force)
+
+
+def add_shape_prior(
+    precision: np.ndarray, force: np.ndarray, shape: Shape, completed: np.ndarray, completion_weight: float
+) -> None:
+    """Hold the modes, which come last, near the population's mean and the `completed` coefficients."""
+    modes = np.arange(len(force) - len(completed), len(force))
+    precision[modes, modes] += 1 + completion_weight
+    force[modes] += completion_weight * completed - (1 + completion_weight) * shape.coefficients
 
 
 def _surface(space: ShapeSpace, shape: Shape, foot: IsolatedFoot) -> Surface:
@@ -150,23 +180,21 @@ def _normal_equations(space: ShapeSpace, shape: Shape, surface: Surface, pulls: 
     np.matmul(own_directions[:, None], space.modes.take(pulls.vertex, 0), out=rows[:, None, POSE:])
     precision = (rows.T @ rows).astype(float)
     precision.flat[:: len(precision) + 1] *= 1 + 1e-5  # Single precision's rounding must not make it indefinite.
-    return precision, (pulls.stretch_mm * root).astype(np.float32) @ rows
+    return precision, ((pulls.stretch_mm * root).astype(np.float32) @ rows).astype(float)
 
 
-def _prior(foot: IsolatedFoot, shape: Shape, start: Shape, completion_weight: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each parameter, the prior's precision and the step to its mean."""
+def _add_floor_prior(precision: np.ndarray, force: np.ndarray, foot: IsolatedFoot, shape: Shape) -> None:
     if foot.floor_sd_mm is not None:
         tilt_sd, floor_mm, floor_sd_mm = FLOOR_TILT_SD, 0.0, FLOOR_SD_MM
     elif foot.up_is_known:
         tilt_sd, floor_mm, floor_sd_mm = FLOOR_TILT_SD, UNSEEN_FLOOR_MM, UNSEEN_FLOOR_SD_MM
     else:
         tilt_sd, floor_mm, floor_sd_mm = FREE_TILT_SD, 0.0, FREE_FLOOR_SD_MM
-    precision = np.concatenate([DAMPING, np.full(len(shape.coefficients), 1 + completion_weight)])
-    precision[TILT], precision[HEIGHT] = tilt_sd**-2, floor_sd_mm**-2
-    gap = np.zeros_like(precision)
+    stiffness, gap = DAMPING.copy(), np.zeros(POSE)
+    stiffness[TILT], stiffness[HEIGHT] = tilt_sd**-2, floor_sd_mm**-2
     gap[TILT], gap[HEIGHT] = (shape.rotation[1, 2], -shape.rotation[0, 2]), floor_mm - shape.shift_mm[2]
-    gap[POSE:] = start.coefficients * completion_weight / (1 + completion_weight) - shape.coefficients
-    return precision, gap
+    precision[:POSE, :POSE] += np.diag(stiffness)
+    force[:POSE] += stiffness * gap
 
 
 def stepped(shape: Shape, step: np.ndarray) -> Shape:

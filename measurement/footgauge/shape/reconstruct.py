@@ -33,11 +33,11 @@ def reconstruct(model: Model, foot: IsolatedFoot, completion: Completion) -> Rec
     """Fit the side that the network names; where it is unsure fit both, and keep the better."""
     left_odds = completion.scores.get("left", 0.0)
     odds: dict[Side, float] = {"left": left_odds, "right": -left_odds}
-    tried = [_as_side(model, foot, completion, side) for side in odds if odds[side] > -SURE_OF_SIDE]
+    tried = [as_side(model, foot, completion, side) for side in odds if odds[side] > -SURE_OF_SIDE]
     return min(tried, key=lambda each: each.fit.cost - COST_PER_LOG_ODDS * odds[each.side] / 2)
 
 
-def _as_side(model: Model, foot: IsolatedFoot, completion: Completion, side: Side) -> Reconstruction:
+def as_side(model: Model, foot: IsolatedFoot, completion: Completion, side: Side) -> Reconstruction:
     foot, completed = foot.mirrored() if side == "left" else foot, completion.as_right_foot(side)
     if model.solvers:
         start = completion.shape(model, side, foot.up_is_known)

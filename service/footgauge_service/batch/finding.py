@@ -21,7 +21,8 @@ _NOT_A_SCAN = re.compile(
 
 @dataclass(frozen=True)
 class Job:
-    scan: Path
+    name: str
+    scans: tuple[Path, ...]  # Of one foot.
     output_stem: Path  # Relative, and unique within a run.
 
 
@@ -33,16 +34,28 @@ class Sidecars:
     frame: int | None  # Where the metadata is a whole recording's, and the scan is named by its place in it.
 
 
-def find_jobs(paths: Sequence[Path], skip: Path | None = None) -> list[Job]:
+def find_jobs(paths: Sequence[Path], skip: Path | None = None, together: bool = False) -> list[Job]:
     """List the named files, and the scans anywhere under the named folders."""
     jobs, uses = [], Counter[str]()
+    for name, scans, stem in _feet(paths, skip) if together else _lone_scans(paths, skip):
+        uses[str(stem).casefold()] += 1
+        count = uses[str(stem).casefold()]
+        jobs.append(Job(name, scans, Path(f"{stem}{WRITTEN_MARK}" + (f".{count}" if count > 1 else ""))))
+    return jobs
+
+
+def _lone_scans(paths: Sequence[Path], skip: Path | None) -> Iterator[tuple[str, tuple[Path, ...], Path]]:
     for path in paths:
         for scan, name in _scans_under(path, skip) if path.is_dir() else [(path, Path(path.name))]:
-            stem = name.parent / name.stem
-            uses[str(stem).casefold()] += 1
-            count = uses[str(stem).casefold()]
-            jobs.append(Job(scan, Path(f"{stem}{WRITTEN_MARK}" + (f".{count}" if count > 1 else ""))))
-    return jobs
+            yield str(scan), (scan,), name.parent / name.stem
+
+
+def _feet(paths: Sequence[Path], skip: Path | None) -> Iterator[tuple[str, tuple[Path, ...], Path]]:
+    """The named files are one foot, and each named folder is another."""
+    if files := tuple(path for path in paths if not path.is_dir()):
+        yield " + ".join(map(str, files)), files, Path(files[0].stem)
+    for folder in filter(Path.is_dir, paths):
+        yield str(folder), tuple(scan for scan, _ in _scans_under(folder, skip)), Path(folder.resolve().name)
 
 
 def find_sidecars(scan: Path) -> Sidecars:

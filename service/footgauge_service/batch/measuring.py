@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Literal
 from threadpoolctl import threadpool_limits
 
 import footgauge
-from footgauge.capture.limits import MAX_BYTES
+from footgauge.capture.limits import MAX_BYTES, check_scan_count
 from footgauge.capture.options import Capture, parse_capture
 from footgauge.errors import FootgaugeError, ModelError
 from footgauge.outputs import SUFFIXES, OutputKind, render
@@ -92,19 +92,27 @@ def _model(path: Path | None, device: Literal["auto", "cpu", "cuda"]) -> "Model"
     return model
 
 
+def _upload(plan: Plan, path: Path) -> tuple[bytes, Capture, bytes | None, bytes | None]:
+    """A scan with its capture, confidence and metadata."""
+    scan, sidecars = read_file(path), find_sidecars(path)
+    capture = plan.capture or parse_capture(read_file(sidecars.capture) if sidecars.capture else None)
+    if capture.frame is None and plan.metadata is None:
+        capture = capture.model_copy(update={"frame": sidecars.frame})
+    confidence = plan.confidence or (read_file(sidecars.confidence) if sidecars.confidence else None)
+    return scan, capture, confidence, plan.metadata or (read_file(sidecars.metadata) if sidecars.metadata else None)
+
+
 def _measure(plan: Plan, job: Job) -> Outcome:
     model = _model(plan.model, plan.device)
     try:
-        scan, sidecars = read_file(job.scan), find_sidecars(job.scan)
-        capture = plan.capture or parse_capture(read_file(sidecars.capture) if sidecars.capture else None)
-        if capture.frame is None and plan.metadata is None:
-            capture = capture.model_copy(update={"frame": sidecars.frame})
+        check_scan_count(len(job.scans))
+        scans, captures, confidences, metadata = zip(*(_upload(plan, scan) for scan in job.scans), strict=True)
         with contextlib.redirect_stdout(sys.stderr):  # OpenEXR prints its complaints.
             report = footgauge.measure(
-                scan,
-                capture,
-                confidence=plan.confidence or (read_file(sidecars.confidence) if sidecars.confidence else None),
-                metadata=plan.metadata or (read_file(sidecars.metadata) if sidecars.metadata else None),
+                scans,
+                captures,
+                confidence=confidences,
+                metadata=metadata,
                 sizing=plan.sizing,
                 model=model,
                 preview=plan.preview,

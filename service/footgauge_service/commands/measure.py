@@ -27,6 +27,9 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         epilog="Exit status: 0 when every scan was measured, 1 when any was refused, 2 when the run itself failed.",
     )
     parser.add_argument("scans", nargs="+", type=Path, metavar="SCAN", help="a file, or a folder to search")
+    parser.add_argument(
+        "--together", action="store_true", help="the files are up to five views of one foot, and so is each folder"
+    )
     parser.add_argument("--capture", metavar="FILE", help="how the scans were taken: a JSON file, or the JSON itself")
     parser.add_argument("--metadata", type=Path, metavar="FILE", help="an app's or camera's own calibration file")
     parser.add_argument("--confidence", type=Path, metavar="FILE", help="the scan's per-pixel confidence map")
@@ -51,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     from footgauge_service.batch.listing import printable
 
     try:
-        jobs = find_jobs(args.scans, skip=args.output)
+        jobs = find_jobs(args.scans, args.output, args.together)
         _check_files(args, jobs)
         plan = _plan(args)
         with args.output.open("w", encoding="utf-8") if args.output else contextlib.nullcontext(sys.stdout) as out:
@@ -65,11 +68,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check_files(args: argparse.Namespace, jobs: list["Job"]) -> None:
-    if not jobs:
+    scans = [scan for job in jobs for scan in job.scans]
+    if not scans:
         raise FootgaugeError("invalid_request", f"no scans under {', '.join(map(str, args.scans))}")
-    if args.confidence and len(jobs) > 1:
+    if args.confidence and len(scans) > 1:
         raise FootgaugeError("invalid_request", "--confidence is for one scan; save each map as NAME.confidence.png")
-    if args.output and any(job.scan.resolve() == args.output.resolve() for job in jobs):
+    if args.output and any(scan.resolve() == args.output.resolve() for scan in scans):
         raise FootgaugeError("invalid_request", f"--output would overwrite the scan {args.output}")
 
 
@@ -108,13 +112,13 @@ def _list_outcomes(args: argparse.Namespace, jobs: list["Job"], plan: "Plan", ou
     suffix = args.output.suffix.lower() if args.output and not (args.csv or args.json) else ""
     is_csv, is_json = args.csv or suffix == ".csv", args.json or suffix in (".json", ".jsonl")
     is_batch = len(jobs) > 1 or args.scans[0].is_dir()
-    name_width, refused = max(len(str(job.scan)) for job in jobs), 0
+    name_width, refused = max(len(job.name) for job in jobs), 0
     if is_csv:
         print(listing.csv_line(listing.CSV_COLUMNS), file=out)
     outcomes = measure_all(jobs, plan, args.jobs or usable_cpus())
     progress = tqdm(outcomes, total=len(jobs), unit="scan", leave=False, disable=None if is_batch else True)
     for job, outcome in zip(jobs, progress, strict=True):
-        name = str(job.scan)
+        name = job.name
         if isinstance(outcome, Problem):
             refused += 1
             tqdm.write(listing.as_complaint(name, outcome), sys.stderr)

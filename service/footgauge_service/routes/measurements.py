@@ -12,7 +12,7 @@ router = APIRouter(tags=["measurements"])
 
 @router.post(paths.MEASUREMENTS, response_model=MeasurementReply, response_description="The foot and its size")
 async def measure_foot(request: Request) -> Response:
-    """Measure the standing foot in one scan, and recommend its size. Nothing is stored."""
+    """Measure the standing foot in one to five scans, and recommend its size. Nothing is stored."""
     pool: WorkerPool = request.app.state.pool
     answer = await pool.measure(request.headers.get("content-type", ""), [chunk async for chunk in request.stream()])
     if isinstance(answer.reply, Problem):

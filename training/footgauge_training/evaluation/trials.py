@@ -9,16 +9,17 @@ import numpy as np
 import trimesh
 from scipy.spatial import cKDTree
 
-from footgauge.describe import describe
+from footgauge.describe import describe_views
 from footgauge.errors import FootgaugeError
-from footgauge.gauge import Gauged, Trace, gauge
+from footgauge.gauge import Gauged, Trace
 from footgauge.shape.model import Model, read_model
 from footgauge.shape.space import ShapeSpace
 from footgauge.shape.start import LandmarkSolver
 from footgauge.tape.intervals import DOUBT_COUNT
 from footgauge.tape.measure import Tape
+from footgauge.views import gauge_views
 from footgauge_training.evaluation.ablation import ablate
-from footgauge_training.evaluation.suites import HAZARDS, SUITES, draw_capture
+from footgauge_training.evaluation.suites import HAZARDS, SUITES, draw_capture, scans_of
 from footgauge_training.scans import Foot
 
 CHAMFER_HEIGHT = 0.3  # Of the length; scans are cut at different heights above this.
@@ -78,18 +79,20 @@ def _model(path: Path | None, shapes: Path | None, calibrating: bool) -> Model:
 
 def run_trials(protocol: Protocol, suite: str, base: Foot, shapes: Path | None) -> list[Trial]:
     model, trials = _model(protocol.model, shapes, protocol.calibrating), []
+    kind = (SUITES | HAZARDS)[suite]
     for view in range(protocol.views):
         rng = np.random.default_rng([protocol.seed, zlib.crc32(f"{suite} {base.person} {base.side}".encode()), view])
-        foot, left, shot = draw_capture(base, (SUITES | HAZARDS)[suite], rng.random() < protocol.bent_share, rng)
+        foot, left, shot = draw_capture(base, kind, rng.random() < protocol.bent_share, rng)
         tape = foot.tape()
         truth = np.array(tape._replace(instep_peak_height=np.nan) if tape.peak_is_on_leg(foot.top_mm) else tape)
         trial = Trial(suite, base.person, shot.azimuth_deg, shot.elevation_deg, truth)
+        scans = scans_of(foot, left, shot, kind, rng)
         try:
-            gauged = gauge([shot.scan], model, Trace())
+            viewed = gauge_views([[scan] for scan in scans], model, [Trace() for _ in scans])
         except FootgaugeError as refusal:
             trials.append(replace(trial, refusal=refusal.code))
             continue
-        reply = describe(gauged, model)
+        gauged, reply = viewed.whole, describe_views(viewed, model)
         values = np.array([(e.mm, e.high_mm - e.mm) if e else (np.nan, np.nan) for _, e in reply.measurements])
         routes = ablate(gauged, model) if suite in protocol.ablated else {}
         trials.append(

@@ -17,6 +17,7 @@ from footgauge_training.simulator.sensors import SENSORS, ripple
 
 Rng = np.random.Generator
 Views = Literal["side", "any"]
+SIDE_ELEVATIONS_DEG = (22.0, 58.0)
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _camera(vertices_mm: np.ndarray, length_mm: float, setup: Setup, rng: Rng) -
         width, height, focal = 280, 224, focal * rng.uniform(0.45, 0.6)
     for attempt in range(200):
         azimuth = rng.choice([-1, 1]) * (rng.uniform(55, 110) if setup.views == "side" else rng.uniform(0, 180))
-        elevation = rng.uniform(22, 58) if setup.views == "side" else rng.uniform(10, 78)
+        elevation = rng.uniform(*SIDE_ELEVATIONS_DEG) if setup.views == "side" else rng.uniform(10, 78)
         if isolated:
             elevation = rng.uniform(-30, 35) if setup.views == "side" else rng.uniform(-50, 65)
         azimuth, elevation = setup.angles_deg or (azimuth, elevation)

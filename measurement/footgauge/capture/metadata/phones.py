@@ -2,7 +2,6 @@
 
 import math
 import statistics
-from collections.abc import Sequence
 from typing import Any
 
 from footgauge.capture.metadata.calibration import Calibration, Lens, lens
@@ -12,6 +11,7 @@ from footgauge.errors import FootgaugeError
 _ARKIT_IMAGE_SIZES = ((1920, 1440), (1920, 1080), (1440, 1080), (1280, 720), (3840, 2160), (640, 480), (256, 192))
 _MAX_CENTRE_ERROR = 0.05  # Of the width. Real centres lie within 0.02 of the middle.
 _TRUEDEPTH_LONG_SIDE_PX = 640
+_TRACKING_ERROR_MM = 3.0  # An assumption: no figure is published for a walk around a foot.
 _NO_FRAME = "The metadata covers many frames and `frame` is not set, so this frame's own focal length was not used."
 
 
@@ -29,7 +29,7 @@ def record3d(document: dict[str, Any], frame: int | None) -> Calibration:
         depth_size = (192, 256) if width < height else (256, 192)
     keys: dict[str, Any] = {"device": "truedepth" if max(depth_size) >= _TRUEDEPTH_LONG_SIDE_PX else "arkit_lidar"}
     if frame is not None and poses and keys["device"] == "arkit_lidar":
-        keys["up"] = _from_gl_axes(_second_row(*_at(poses, frame)[:4]))
+        keys |= _tracked(_rows(*_at(poses, frame)), "arkit")
     return Calibration(
         [lens(*pinhole, width, height)],
         keys,
@@ -41,12 +41,12 @@ def record3d(document: dict[str, Any], frame: int | None) -> Calibration:
 def scanner_app(document: dict[str, Any]) -> Calibration:
     """3D Scanner App's frame_N.json."""
     matrix = document["intrinsics"]
-    keys = {"device": "arkit_lidar", "up": _from_gl_axes(document["cameraPoseARFrame"][4:7])}
+    keys = _tracked([document["cameraPoseARFrame"][at : at + 4] for at in (0, 4, 8)], "arkit")
     return Calibration([_arkit_lens(matrix[0], matrix[4], matrix[2], matrix[5])], keys)
 
 
 def polycam(document: dict[str, Any]) -> Calibration:
-    keys = {"device": "arkit_lidar", "up": _from_gl_axes([document[f"t_1{column}"] for column in range(3)])}
+    keys = _tracked([[document[f"t_{row}{column}"] for column in range(4)] for row in range(3)], "arkit")
     return Calibration([lens(*(document[key] for key in ("fx", "fy", "cx", "cy", "width", "height")))], keys)
 
 
@@ -63,10 +63,10 @@ def stray_odometry(rows: list[list[str]], frame: int | None) -> Calibration:
     records = [dict(zip(rows[0], row, strict=False)) for row in rows[1:]]
     if frame is not None:
         records = [record for record in records if int(record["frame"]) == frame] or _at([], frame)
-    up = _second_row(*(float(records[0][key]) for key in ("qx", "qy", "qz", "qw")))
-    if math.isnan(up[0]):  # The app writes no pose when a phone without LiDAR estimates depth from two cameras.
+    pose = _rows(*(float(records[0][key]) for key in ("qx", "qy", "qz", "qw", "x", "y", "z")))
+    if math.isnan(pose[1][0]):  # The app writes no pose when a phone without LiDAR estimates depth from two cameras.
         raise _relative_depth()
-    keys = {"device": "arkit_lidar", "up": up if len(records) == 1 else None}
+    keys = _tracked(pose, "opencv") if len(records) == 1 else {"device": "arkit_lidar"}
     if "fx" not in rows[0]:
         return Calibration([], keys)
     pinhole = (statistics.median(float(record[key]) for record in records) for key in ("fx", "fy", "cx", "cy"))
@@ -107,12 +107,20 @@ def _arkit_lens(fx: float, fy: float, cx: float, cy: float) -> Lens:
     )
 
 
-def _second_row(x: float, y: float, z: float, w: float) -> list[float]:
-    return [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)]
+def _rows(x: float, y: float, z: float, w: float, *shift: float) -> list[list[float]]:
+    """A quaternion and a shift, as three rows of a pose."""
+    return [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w), shift[0]],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w), shift[1]],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y), shift[2]],
+    ]
 
 
-def _from_gl_axes(vector: Sequence[float]) -> list[float]:
-    return [vector[0], -vector[1], -vector[2]]
+def _tracked(rows: list[list[float]], axes: str) -> dict[str, Any]:
+    """The `capture` keys of a LiDAR frame with this pose."""
+    x, y, z, _ = rows[1]
+    pose = {"matrix": [*rows, [0, 0, 0, 1]], "axes": axes, "error_mm": _TRACKING_ERROR_MM}
+    return {"device": "arkit_lidar", "up": [x, -y, -z] if axes == "arkit" else [x, y, z], "pose": pose}
 
 
 def _at(frames: list[Any], frame: int) -> Any:

@@ -1,0 +1,147 @@
+"""Several scans of one foot."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+import trimesh
+
+import footgauge
+from footgauge.capture.options import parse_capture
+from footgauge.describe import describe_views
+from footgauge.gauge import Trace, find_foot
+from footgauge.views import gauge_views
+from footgauge_training.evaluation.suites import SUITES, draw_capture, scans_of
+from footgauge_training.population.generate import Population
+from simulated import GUIDED, answer, artist, saved_views, shoot, truths, values
+
+
+def together(scans, model):
+    return describe_views(gauge_views([[scan] for scan in scans], model, [Trace() for _ in scans]), model)
+
+
+def drawn(suite, seed):
+    rng = np.random.default_rng(seed)
+    foot, left, shot = draw_capture(artist(), suite, True, rng)
+    return truths(foot.tape()), scans_of(foot, left, shot, suite, rng)
+
+
+def refusal(scans, model):
+    with pytest.raises(footgauge.FootgaugeError) as raised:
+        together(scans, model)
+    return raised.value
+
+
+def margin(estimate):
+    return estimate.high_mm - estimate.mm
+
+
+@pytest.mark.parametrize("suite", ["two_views", "two_views_posed"])
+def test_opposite_views_halve_the_width_and_girth_errors(suite, model):
+    alone, both = [], []
+    for truth, scans in (drawn(SUITES[suite], seed) for seed in range(12)):
+        alone += [truths(find_foot([scan], model, Trace()).tape) - truth for scan in scans]
+        reply = together(scans, model)
+        both.append(values(reply) - truth)
+        assert (reply.capture.parts.inner_side, reply.capture.parts.outer_side, reply.warnings) == ("seen", "seen", [])
+    assert (np.abs(both).mean(0) / np.abs(alone).mean(0))[[1, 3]].max() < 0.5
+
+
+def test_two_ends_that_are_each_refused_make_a_size(model):
+    (tape, front), (_, back) = shoot(angles_deg=(0, 25)), shoot(angles_deg=(-140, 35))
+    assert "heel" in refusal([front.scan], model).detail
+    assert together([front.scan, back.scan], model).measurements.length.mm == pytest.approx(tape.length, abs=2.5)
+
+
+def test_a_scan_sent_five_times_narrows_no_interval(model):
+    scan = shoot()[1].scan
+    once, again = answer(scan, model), together([scan] * 5, model)
+    for name in ("length", "width", "ball_girth"):
+        assert margin(getattr(again.measurements, name)) > 0.9 * margin(getattr(once.measurements, name))
+
+
+def test_the_order_of_the_scans_hardly_matters(model):
+    scans = [shoot(angles_deg=angles, draft=True)[1].scan for angles in (GUIDED, (90, 35), (-30, 50))]
+    assert np.ptp([values(together(order, model)) for order in permutations(scans)], axis=0).max() < 0.7
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_two_peoples_feet_of_one_length_are_refused(seed, model):
+    other = Population().draw(np.random.default_rng(seed), 260)
+    scans = [shoot(seed=seed)[1].scan, shoot(seed=seed, foot=other, angles_deg=(90, 40))[1].scan]
+    assert refusal(scans, model).code == "different_feet"
+
+
+@pytest.mark.parametrize("other", [{"left": True}, {"length_mm": 275}], ids=str)
+def test_the_other_side_or_another_size_is_refused(other, model):
+    error = refusal([shoot()[1].scan, shoot(angles_deg=(90, 40), **other)[1].scan], model)
+    assert (error.code, error.action) == ("different_feet", "rescan")
+
+
+def test_a_scan_without_a_foot_is_left_out(model):
+    good = shoot()[1].scan
+    reply = together([shoot(subject="other", draft=True)[1].scan, good], model)
+    assert reply.measurements == answer(good, model).measurements
+    assert [scan is None for scan in reply.scans] == [True, False]
+    assert reply.warnings[0].startswith("Scan 1: No foot")
+
+
+def test_a_lifted_heel_in_any_scan_refuses_them_all(model):
+    error = refusal([shoot()[1].scan, shoot(subject="heel_lifted")[1].scan], model)
+    assert (error.code, error.detail[:7]) == ("not_standing", "Scan 2:")
+
+
+def with_pose(capture, matrix, **keys):
+    return capture | {"pose": {"matrix": np.asarray(matrix).tolist(), **keys}}
+
+
+@pytest.mark.parametrize("left", [False, True])
+def test_poses_are_used_in_every_convention(left, model, tmp_path):
+    _, paths, captures = saved_views(tmp_path, left=left)
+    free, posed, in_arkit_mm = (
+        footgauge.measure(paths, [restate(each, np.array(each["pose"]["matrix"])) for each in captures], model=model)
+        for restate in (
+            lambda capture, _: capture | {"pose": None},
+            lambda capture, matrix: with_pose(capture, matrix),
+            lambda capture, matrix: with_pose(
+                capture, matrix * np.where(np.eye(4)[:, 3:], 1, [1, -1, -1, 1000]), axes="ARKit", unit="mm"
+            ),
+        )
+    )
+    assert posed.warnings == []
+    assert posed.measurements == in_arkit_mm.measurements != free.measurements
+
+
+def test_clouds_that_share_a_far_frame_need_only_the_identity(model, tmp_path):
+    tape, paths, captures = saved_views(tmp_path, suffix=".ply", draft=True)
+    for path, capture in zip(paths, captures, strict=True):
+        matrix = np.array(capture["pose"]["matrix"])
+        matrix[:3, 3] = 1000 * matrix[:3, 3] + [9000, -5000, 3000]
+        trimesh.load(path).apply_transform(matrix).export(path)
+        capture |= with_pose({"camera_position": matrix[:3, 3].tolist()}, np.eye(4))
+    reply = footgauge.measure(paths, captures, model=model)
+    assert reply.warnings == []
+    assert reply.measurements.width.mm == pytest.approx(tape.width, abs=2)
+
+
+@pytest.mark.parametrize(("drift_mm", "warnings"), [(3, 0), (6, 0), (60, 2)])
+def test_a_drifted_pose_does_not_widen_the_foot(drift_mm, warnings, model, tmp_path):
+    _, paths, captures = saved_views(tmp_path)
+    true = footgauge.measure(paths, captures, model=model)
+    captures[1]["pose"]["matrix"][1][3] += drift_mm / 1000
+    drifted = footgauge.measure(paths, captures, model=model)
+    assert drifted.measurements.width.mm == pytest.approx(true.measurements.width.mm, abs=1)
+    assert len(drifted.warnings) == warnings
+
+
+@pytest.mark.parametrize(
+    ("matrix", "cause"),
+    [
+        (np.eye(4) + np.eye(4, k=-3), "transpose"),
+        (np.diag([2, 2, 2, 1]), "scales"),
+        (np.diag([-1, 1, 1, 1]), "mirrors"),
+    ],
+)
+def test_a_pose_that_is_not_rigid_is_named(matrix, cause):
+    with pytest.raises(footgauge.FootgaugeError, match=f"capture.pose.matrix.*{cause}"):
+        parse_capture(with_pose({}, matrix))
