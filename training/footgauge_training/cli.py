@@ -14,6 +14,8 @@ from footgauge_training.studies.cli import add_commands
 
 EXTRA_PACKAGES = {"torch", "onnx", "onnxscript", "numba", "skimage", "matplotlib", "open3d"}
 MISSING_LIBRARY = re.compile(r"(\S+): cannot open shared object file")
+DEVICES = ["auto", "cpu", "cuda"]
+FEET_HELP = "complete scans of standing feet: STL, PLY or OBJ, in any pose and unit"
 OPEN3D_LIBRARIES = "For Open3D on Debian or Ubuntu, run: apt-get install libegl1 libgl1 libidn2-0 libusb-1.0-0"
 
 
@@ -44,22 +46,35 @@ def _parser() -> argparse.ArgumentParser:
     work = argparse.ArgumentParser(add_help=False)
     work.add_argument("--seed", type=int, default=0)
     work.add_argument("--workers", type=_positive, default=os.cpu_count() or 1, help="processes (default: all cores)")
-    cohort = argparse.ArgumentParser(add_help=False)
-    cohort.add_argument("--feet", type=Path, metavar="DIR", help="standing meshes, PERSON_left.ply and the like")
-    cohort.add_argument("--unloaded", type=Path, metavar="DIR", help="meshes scanned in the air, to press on a floor")
+    scans = argparse.ArgumentParser(add_help=False)
+    scans.add_argument("--unloaded", type=Path, metavar="DIR", help="feet scanned in the air, to press on a floor")
+    scans.add_argument("--unit", choices=["cm", "in"], type=str.lower, help="for a foot that could be in either")
+    cohort = argparse.ArgumentParser(add_help=False, parents=[scans])
+    cohort.add_argument("--feet", type=Path, metavar="DIR", help=FEET_HELP)
     cohort.add_argument(
         "--leave-out", type=Path, metavar="DIR", help="score each person with the others' mean, kept here"
     )
     cohort.add_argument("--views", type=_positive, default=20, help="captures of each foot in each suite (default: 20)")
 
+    def add_sizes(to: argparse.ArgumentParser, out: str, examples: int, steps: int, minutes: int) -> None:
+        to.add_argument("--out", type=Path, default=Path(out), metavar="DIR", help="default: %(default)s")
+        for flag, default, meaning in (
+            ("--examples", examples, "simulated captures to train on"),
+            ("--prior-feet", 10_000, "feet drawn for the shape model"),
+            ("--steps", steps, "training steps"),
+            ("--minutes", minutes, "time budget for those steps"),
+        ):
+            to.add_argument(flag, type=_positive, default=default, help=f"{meaning} (default: {default})")
+        to.add_argument("--device", choices=DEVICES, default="auto")
+
+    own = command("own-feet", "make a model from your own complete scans; run it again to carry on", work, scans)
+    own.add_argument("feet", type=Path, nargs="?", metavar="DIR", help=FEET_HELP)
+    add_sizes(own, "runs/own-feet", examples=20_000, steps=4000, minutes=30)
+    own.add_argument("--captures", type=_positive, default=2000, help="to calibrate, and to score (default: 2000)")
+
     train = command("train", "simulate, train, export and calibrate; run it again to carry on", work, cohort)
-    train.add_argument("--out", type=Path, default=Path("runs/default"), metavar="DIR")
+    add_sizes(train, "runs/default", examples=92_000, steps=40_000, minutes=70)
     train.add_argument("--template", type=Path, metavar="FILE", help="from `pool` (default: the shipped one)")
-    train.add_argument("--examples", type=_positive, default=92_000, help="simulated captures (default: 92000)")
-    train.add_argument("--prior-feet", type=_positive, default=10_000, help="for the shape model (default: 10000)")
-    train.add_argument("--steps", type=_positive, default=40_000)
-    train.add_argument("--minutes", type=_positive, default=70, help="time budget for the training loop (default: 70)")
-    train.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     origin = train.add_mutually_exclusive_group()
     origin.add_argument("--unordered", action="store_true", help="an official-style network, with the Chamfer loss")
     origin.add_argument(
@@ -73,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     pairs.add_argument("--steps", type=_positive, help="in place of the preset's epochs")
     pairs.add_argument("--minutes", type=_positive, help="time budget for the training loop (default: none)")
     pairs.add_argument("--seed", type=int, default=0)
-    pairs.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    pairs.add_argument("--device", choices=DEVICES, default="auto")
     pairs.add_argument("--from", dest="start", type=_model, metavar="MODEL", help="fine-tune this model, or `shipped`")
 
     calibrate = command("calibrate", "fit a model's intervals, and store them in it", work, cohort)
@@ -88,9 +103,8 @@ def _parser() -> argparse.ArgumentParser:
         "--bent", type=float, default=0.5, metavar="SHARE", help="of the feet, bent into other people"
     )
 
-    pool = command("pool", "derive the mean foot from a folder of scans")
-    pool.add_argument("feet", type=Path, metavar="DIR", help="standing meshes, PERSON_left.ply and the like")
-    pool.add_argument("--unloaded", type=Path, metavar="DIR", help="meshes scanned in the air, to press on a floor")
+    pool = command("pool", "derive the mean foot from a folder of scans", scans)
+    pool.add_argument("feet", type=Path, metavar="DIR", help=FEET_HELP)
     pool.add_argument("--out", type=Path, required=True, metavar="FILE")
 
     artist = command("makehuman", "cut the test foot out of MakeHuman's base.obj")

@@ -1,17 +1,20 @@
 """What each `footgauge-train` command does."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from footgauge.shape.model import NETWORK_FILE, SHAPES_FILE, read_model
-from footgauge_training.evaluation.calibrate import fit_calibration
-from footgauge_training.evaluation.cohort import Cohort, artist_foot, left_out, run_cohort
+from footgauge_training.evaluation.cohort import (
+    Cohort,
+    artist_foot,
+    calibrate_model,
+    left_out,
+    network_file,
+    run_cohort,
+)
 from footgauge_training.evaluation.plots import write_plots
 from footgauge_training.evaluation.suites import HAZARDS, SUITES
-from footgauge_training.evaluation.tables import answered, summary, write_csv
+from footgauge_training.evaluation.tables import summary, write_csv
 from footgauge_training.evaluation.trials import Protocol
 from footgauge_training.population.generate import POOLED_TEMPLATE, Population, save_template
-from footgauge_training.population.modes import shape_space
 from footgauge_training.population.pooling import pooled_surface
 from footgauge_training.population.remesh import remeshed
 from footgauge_training.population.strangers import makehuman_foot
@@ -19,12 +22,10 @@ from footgauge_training.run import Run, digest
 from footgauge_training.samples import write_samples
 from footgauge_training.scans import Foot, pressed, read_feet
 
-CALIBRATION_SEEDS = 1_000_000  # Added to the seed, so that evaluating with the same one gives other captures.
-
 
 def _scans(args: Namespace) -> tuple[list[Foot], list[Foot]]:
-    standing = read_feet(args.feet) if args.feet else []
-    return standing, [pressed(foot) for foot in read_feet(args.unloaded)] if args.unloaded else []
+    standing = read_feet(args.feet, args.unit) if args.feet else []
+    return standing, [pressed(foot) for foot in read_feet(args.unloaded, args.unit)] if args.unloaded else []
 
 
 def _cohort(args: Namespace) -> Cohort:
@@ -34,32 +35,33 @@ def _cohort(args: Namespace) -> Cohort:
     return [(foot, None) for foot in standing + unloaded or [artist_foot()]]
 
 
-def _network_file(model: Path) -> Path:
-    return model / NETWORK_FILE if model.is_dir() else model
-
-
 def train(args: Namespace) -> None:
     from footgauge_training.loop import Plan
-    from footgauge_training.train import first_network, simulate_and_train
+    from footgauge_training.train import first_network, make_model
 
     run, population, cohort = Run(args.out), Population(args.template or POOLED_TEMPLATE), _cohort(args)
-    plan = Plan(args.steps, args.minutes, args.seed, args.device, args.start and _network_file(args.start))
+    plan = Plan(args.steps, args.minutes, args.seed, args.device, args.start and network_file(args.start))
     first = first_network(population, plan, ordered=not args.unordered)
     recipe = {"template": population.topology.name, "seed": args.seed, "unordered": args.unordered}
-    run.claim(recipe | {"from": plan.start and digest(plan.start)})
-    simulate_and_train(run, population, first, plan, args.examples, args.workers)
-    shape_space(population, args.seed, args.prior_feet).save(run.model / SHAPES_FILE)
+    run.claim(recipe | {"from": plan.start and digest(plan.start)}, [run.model.name])
+    make_model(run, population, first, plan, args.examples, args.prior_feet, args.workers)
     try:
-        _calibrate(run.model, cohort, args)
+        calibrate_model(run.model, cohort, args.views, args.seed, args.workers)
     except ValueError as error:
         print(f"The intervals are left uncalibrated: {error}.")
     print(f"Score it with: footgauge-train evaluate --model {run.model}")
 
 
+def own_feet(args: Namespace) -> None:
+    from footgauge_training.own_feet.command import train_on_own_feet
+
+    train_on_own_feet(args)
+
+
 def train_pairs(args: Namespace) -> None:
     from footgauge_training.pairs import train_on_pairs
 
-    start = args.start and _network_file(args.start)
+    start = args.start and network_file(args.start)
     model = train_on_pairs(
         args.manifest, args.out, args.preset, args.steps, args.minutes, args.seed, args.device, start
     )
@@ -67,18 +69,7 @@ def train_pairs(args: Namespace) -> None:
 
 
 def calibrate(args: Namespace) -> None:
-    _calibrate(args.model, _cohort(args), args)
-
-
-def _calibrate(model: Path, cohort: Cohort, args: Namespace) -> None:
-    from footgauge_export import write_contract
-
-    protocol = Protocol(model, args.views, args.seed + CALIBRATION_SEEDS, calibrating=True)
-    suites = [name for name, suite in SUITES.items() if not suite.without_up]
-    given = answered(run_cohort(protocol, suites, cohort, args.workers))
-    contract = read_model(model).completer.contract.model_copy(update={"calibration": fit_calibration(given)})
-    write_contract(_network_file(model), contract)
-    print(f"Calibrated the intervals on {len(given)} captures")
+    calibrate_model(args.model, _cohort(args), args.views, args.seed, args.workers)
 
 
 def evaluate(args: Namespace) -> None:

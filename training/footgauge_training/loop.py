@@ -10,7 +10,7 @@ import torch
 from tqdm import tqdm
 
 from footgauge.shape.contract import Contract
-from footgauge_export import SnowflakeNet, load_checkpoint, restore_network, save_checkpoint
+from footgauge_export import SnowflakeNet, export_onnx, load_checkpoint, restore_network, save_checkpoint
 
 Optimizers = Callable[[SnowflakeNet], list[torch.optim.Optimizer]]
 # For a step's number: the partial clouds, and what turns their completion into the loss and its errors in mm.
@@ -57,13 +57,19 @@ def for_tuning(path: Path) -> tuple[SnowflakeNet, Contract]:
     return network, contract.model_copy(update={"name": name, "calibration": None})
 
 
+def export_trained(checkpoint: Path, out: Path) -> None:
+    """An export that is newer than the checkpoint stays, along with any calibration that it has had since."""
+    if not out.exists() or out.stat().st_mtime_ns <= checkpoint.stat().st_mtime_ns:
+        export_onnx(*load_checkpoint(checkpoint)[:2], out)
+
+
 def optimize(
     checkpoint: Path,
     first: tuple[SnowflakeNet, Contract],
     lessons: Lessons,
     plan: Plan,
     make_optimizers: Optimizers = muon,
-    peak_rate: float = PEAK_RATE,
+    steady_rate: float | None = None,
 ) -> float:
     """Train `first`, or carry on from `checkpoint`. Returns the recent mean error on the training examples, in mm."""
     if plan.device == "cuda" and not torch.cuda.is_available():
@@ -73,10 +79,11 @@ def optimize(
     optimizers = make_optimizers(network.to(device).train())
     for optimizer, saved in zip(optimizers, state.get("optimizers", []), strict=False):
         optimizer.load_state_dict(saved)
-    rate = TUNING_RATE if plan.start else peak_rate
+    peak_rate = TUNING_RATE if plan.start else PEAK_RATE
     # Without the hardware for it, bfloat16 is many times slower than float32.
     half = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
     step, error_mm = state.get("step", 0), state.get("error_mm", 0.0)
+    first_step = step
     started, saved_at = time.monotonic() - state.get("seconds", 0.0), time.monotonic()
 
     def save() -> None:
@@ -96,8 +103,9 @@ def optimize(
             if not torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT).isfinite():
                 raise ValueError(f"training diverged at step {step}; choose another --seed and --out")
             step += 1
+            rate = steady_rate or peak_rate * min(step / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE)
             for optimizer in optimizers:
-                optimizer.param_groups[0]["lr"] = rate * min(step / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE)
+                optimizer.param_groups[0]["lr"] = rate
                 optimizer.step()
             error_mm += (errors_mm.detach().mean().item() - error_mm) / min(step, 100)
             bar.set_postfix_str(f"step {step}, error {error_mm:.2f} mm", refresh=False)
@@ -105,5 +113,6 @@ def optimize(
             if time.monotonic() - saved_at > SAVE_EVERY_S:
                 save()
                 saved_at = time.monotonic()
-    save()
+    if step > first_step or not checkpoint.exists():
+        save()
     return float(error_mm)

@@ -16,10 +16,10 @@ from footgauge.scene.surface import surface_points
 from footgauge.shape.contract import Contract, FixedScale, Frame
 from footgauge.shape.normalize import normalize
 from footgauge.shape.runtime import Completer
-from footgauge_export import SnowflakeNet, chamfer_l1, export_onnx, load_checkpoint
+from footgauge_export import SnowflakeNet, chamfer_l1
 from footgauge_export.config import OFFICIAL, SLIM_INPUT_POINTS, NetworkConfig
 from footgauge_training.batches import SCALE_MM
-from footgauge_training.loop import PEAK_RATE, Optimizers, Plan, adam, for_tuning, muon, optimize
+from footgauge_training.loop import Optimizers, Plan, adam, export_trained, for_tuning, muon, optimize
 from footgauge_training.losses import staged_chamfer_loss
 from footgauge_training.manifest import MIN_POINTS, Pair, load_pairs, name_skipped, read_manifest
 from footgauge_training.run import Run, digest
@@ -35,13 +35,13 @@ class Preset:
     input_points: int
     scale_mm: float
     optimizers: Optimizers
-    rate: float
+    steady_rate: float | None  # Without one, the rate warms up and then falls to zero.
     batch_size: int
     epochs: int
 
 
 PRESETS = {
-    "slim": Preset(UNORDERED, SLIM_INPUT_POINTS, SCALE_MM, muon, PEAK_RATE, batch_size=32, epochs=100),
+    "slim": Preset(UNORDERED, SLIM_INPUT_POINTS, SCALE_MM, muon, None, batch_size=32, epochs=100),
     # The paper fits each complete foot into [-0.5, 0.5]. A service never has that foot, so one scale stands in.
     "paper": Preset(OFFICIAL, 1024, 300.0, adam, 1e-3, batch_size=20, epochs=400),
 }
@@ -69,7 +69,7 @@ def train_on_pairs(
     clouds_mm, fingerprint = _prepared(read_manifest(manifest), contract)
     if "train" not in clouds_mm:
         raise ValueError(f"{manifest} has no usable pair to train on")
-    run.claim({"preset": preset, "seed": seed, "pairs": fingerprint, "from": start and digest(start)})
+    run.claim({"preset": preset, "seed": seed, "pairs": fingerprint, "from": start and digest(start)}, [MODEL_FILE])
     partials, completes = clouds_mm.pop("train")
     batches = -(-len(partials) // recipe.batch_size)
 
@@ -83,9 +83,9 @@ def train_on_pairs(
         return points, partial(staged_chamfer_loss, points=points, target=target, scale_mm=scale_mm)
 
     plan = Plan(steps or recipe.epochs * batches, minutes or np.inf, seed, device, start)
-    error_mm = optimize(run.checkpoint, (network, contract), lessons, plan, recipe.optimizers, recipe.rate)
+    error_mm = optimize(run.checkpoint, (network, contract), lessons, plan, recipe.optimizers, recipe.steady_rate)
     print(f"L1 Chamfer distance on {len(partials)} training pairs, over the last steps: {error_mm:.2f} mm")
-    export_onnx(*load_checkpoint(run.checkpoint)[:2], out / MODEL_FILE)
+    export_trained(run.checkpoint, out / MODEL_FILE)
     completer = Completer.load(out / MODEL_FILE, "cpu")
     for split, clouds in clouds_mm.items():
         print(f"L1 Chamfer distance on {len(clouds[0])} {split} pairs: {_chamfer_mm(completer, *clouds):.2f} mm")

@@ -35,10 +35,12 @@ class Run:
         """A folder that `--model` takes: the network and the shape model."""
         return self.folder / "model"
 
-    def claim(self, recipe: dict[str, object]) -> None:
-        """Make the folder, unless it holds a run that was begun with another recipe."""
+    def claim(self, recipe: dict[str, object], files: Iterable[str] = ()) -> None:
+        """Make the folder, unless it holds a run begun with another recipe, or `files` that are no run's."""
         self.folder.mkdir(parents=True, exist_ok=True)
         if not (path := self.folder / "recipe.json").exists():
+            if taken := [name for name in (self.checkpoint.name, *files) if (self.folder / name).exists()]:
+                raise ValueError(f"{self.folder} already holds {taken[0]}; choose another --out")
             write_whole(path, json.dumps({"version": RUN_VERSION} | recipe).encode())
         begun = {"version": RUN_VERSION} | json.loads(path.read_text())
         wanted = {"version": RUN_VERSION} | recipe

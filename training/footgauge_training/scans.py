@@ -1,20 +1,19 @@
-"""Folders of complete foot meshes, named PERSON_left.* or PERSON_right.*."""
+"""Folders of complete foot meshes, in any pose and unit."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import trimesh
 from scipy import ndimage
+from tqdm import tqdm
 
 from footgauge.capture.scan import Side
 from footgauge.tape.measure import Tape, aligned, measure_mesh
 from footgauge.tape.sections import mesh_edges
+from footgauge_training.manifest import name_skipped
+from footgauge_training.own_feet.names import ScanFile, scan_files
+from footgauge_training.own_feet.posing import read_posed
 
-SUFFIXES = {".ply", ".stl", ".obj"}
-NAME = re.compile(r"(?P<person>.+)[_ -](?P<side>left|right)", re.IGNORECASE)
-LENGTH_RANGE_MM = (100, 380)
 SINK = 0.014  # Of the length: how far a sole's pads flatten under load.
 
 
@@ -38,25 +37,24 @@ class Foot:
         return replace(self, vertices_mm=self.vertices_mm * factor)
 
 
-def read_feet(folder: Path) -> list[Foot]:
-    """Read meshes that are in millimetres, with z up and the toes roughly along +x."""
-    paths = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES]
-    if not paths:
-        raise ValueError(f"{folder} holds no PLY, STL or OBJ mesh")
-    return [_read_foot(path) for path in paths]
+def read_feet(folder: Path, unit: str | None = None, people: int | None = None) -> list[Foot]:
+    """The feet of a folder, or of its first `people`. A scan that cannot be used is named and skipped."""
+    feet = list[Foot]()
+    for file in tqdm(scan_files(folder), desc="read", disable=None):
+        if people and len({file.person, *(foot.person for foot in feet)}) > people:
+            continue
+        try:
+            feet.append(read_foot(file, unit))
+        except ValueError as error:
+            name_skipped(f"{file.path}: {error}")
+    if not feet:
+        raise ValueError(f"{folder} holds no usable scan")
+    return feet
 
 
-def _read_foot(path: Path) -> Foot:
-    if not (name := NAME.fullmatch(path.stem)):
-        raise ValueError(f"{path.name}: name each mesh PERSON_left or PERSON_right")
-    mesh = trimesh.load_mesh(path)
-    if not len(mesh.faces) or not LENGTH_RANGE_MM[0] < mesh.extents[0] < LENGTH_RANGE_MM[1]:
-        raise ValueError(f"{path.name}: expected a mesh in millimetres, with z up and the toes along +x")
-    vertices, faces = np.array(mesh.vertices) - [0, 0, mesh.bounds[0, 2]], np.array(mesh.faces)
-    side: Side = "left" if name["side"].lower() == "left" else "right"
-    if side == "left":
-        vertices, faces = vertices * [1, -1, 1], faces[:, ::-1]
-    return Foot(aligned(vertices, mesh_edges(faces)), faces, name["person"], side)
+def read_foot(file: ScanFile, unit: str | None = None) -> Foot:
+    posed = read_posed(file.path, unit)
+    return Foot(posed.vertices_mm, posed.faces, file.person, posed.side)
 
 
 def pressed(foot: Foot) -> Foot:

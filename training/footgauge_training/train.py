@@ -9,16 +9,17 @@ import numpy as np
 import torch
 
 from footgauge.shape.contract import Contract, FixedScale, Frame
-from footgauge.shape.model import NETWORK_FILE
+from footgauge.shape.model import NETWORK_FILE, SHAPES_FILE
 from footgauge.shape.subjects import SCORES
-from footgauge_export import SLIM, SnowflakeNet, export_onnx, load_checkpoint
+from footgauge_export import SLIM, SnowflakeNet
 from footgauge_export.config import SLIM_INPUT_POINTS
 from footgauge_training.batches import SCALE_MM, Examples
 from footgauge_training.examples import SHARD_SIZE, write_shard
-from footgauge_training.loop import Plan, for_tuning, optimize
+from footgauge_training.loop import Plan, export_trained, for_tuning, optimize
 from footgauge_training.losses import chamfer_loss, correspondence_loss
 from footgauge_training.population.generate import Population
 from footgauge_training.population.landmarks import choose_landmarks
+from footgauge_training.population.modes import shape_space
 from footgauge_training.run import Run, in_parallel
 
 UNORDERED = replace(SLIM, merged_count=128, radius=1.0, score_count=0)
@@ -66,12 +67,21 @@ def train_network(checkpoint: Path, first: tuple[SnowflakeNet, Contract], exampl
     return optimize(checkpoint, first, lessons, plan)
 
 
-def simulate_and_train(
-    run: Run, population: Population, first: tuple[SnowflakeNet, Contract], plan: Plan, count: int, workers: int
+def make_model(
+    run: Run,
+    population: Population,
+    first: tuple[SnowflakeNet, Contract],
+    plan: Plan,
+    count: int,
+    prior_feet: int,
+    workers: int,
 ) -> None:
-    """Simulate `count` captures of the population, train on them, and export the network to `run.model`."""
+    """Fill `run.model` with the population's shape model, and a network trained on `count` captures of it."""
     for folder in (run.shards, run.model):
         folder.mkdir(exist_ok=True)
+    if not (shapes := run.model / SHAPES_FILE).exists():
+        shape_space(population, plan.seed, prior_feet).save(unfinished := shapes.with_suffix(".partial.npz"))
+        unfinished.replace(shapes)
     landmarks: dict = first[1].landmarks or _landmarks(population)
     sizes = [min(SHARD_SIZE, count - start) for start in range(0, count, SHARD_SIZE)]
     shards = [run.shards / f"{index:04}.npz" for index in range(len(sizes))]
@@ -80,4 +90,4 @@ def simulate_and_train(
     in_parallel(write_shard, jobs, workers, "simulate")
     error_mm = train_network(run.checkpoint, first, Examples(shards, landmarks, SLIM_INPUT_POINTS), plan)
     print(f"Mean error of a completed point, on the training examples: {error_mm:.2f} mm")
-    export_onnx(*load_checkpoint(run.checkpoint)[:2], run.model / NETWORK_FILE)
+    export_trained(run.checkpoint, run.model / NETWORK_FILE)

@@ -39,6 +39,10 @@ class Population:
             adult = rng.random() < ADULT_SHARE
             length_mm = rng.normal(ADULT_MEAN_MM, ADULT_SD_MM) if adult else rng.uniform(*LENGTH_RANGE_MM)
         stoutness = 1 + CHILD_WIDENING * rng.random() * np.interp(length_mm, [120, 230], [1, 0])
-        vertices = varied(self._unit_template, self.topology, rng) * length_mm * [1, stoutness, stoutness]
+        vertices = self._shape(rng) * length_mm * [1, stoutness, stoutness]
         vertices = aligned(vertices, self.topology.edges)
         return Foot(vertices * length_mm / vertices[:, 0].max(), self.template.faces)
+
+    def _shape(self, rng: np.random.Generator) -> np.ndarray:
+        """The template's vertices on one foot, about one long."""
+        return varied(self._unit_template, self.topology, rng)

@@ -1,6 +1,7 @@
 """The population's principal modes, which are the fit's prior."""
 
 import numpy as np
+from tqdm import trange
 
 from footgauge.geometry import unit
 from footgauge.shape.space import Shape, ShapeSpace
@@ -14,8 +15,11 @@ SPARE_MODES, POWER_ROUNDS = 60, 3
 
 
 def shape_space(population: Population, seed: int = 0, sample_count: int = SAMPLE_COUNT) -> ShapeSpace:
+    if sample_count < MODE_COUNT + SPARE_MODES:
+        raise ValueError(f"the shape model needs {MODE_COUNT + SPARE_MODES} feet or more; raise --prior-feet")
     rng, topology = np.random.default_rng(seed), population.topology
-    shapes = np.stack([population.draw(rng, ADULT_MEAN_MM).vertices_mm.astype("f4") for _ in range(sample_count)])
+    draws = trange(sample_count, desc="shape model", disable=None)
+    shapes = np.stack([population.draw(rng, ADULT_MEAN_MM).vertices_mm.astype("f4") for _ in draws])
     shapes /= ADULT_MEAN_MM
     mean = shapes.mean(0, dtype=float).astype("f4")
     shapes -= mean

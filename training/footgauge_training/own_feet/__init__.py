@@ -1,0 +1,1 @@
+"""From an operator's complete scans to a model of their own."""

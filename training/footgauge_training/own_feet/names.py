@@ -1,0 +1,55 @@
+"""Which files of a folder are scans, and what their names say about the person and the side."""
+
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from footgauge.capture.scan import Side
+
+SUFFIXES = {".ply", ".stl", ".obj"}
+MAX_SCANS_OF_A_PERSON = 8  # A subfolder with more is a batch, such as a day's or a shop's, and not a person.
+# A word stands between separators, digits or a change of case: anna_left, AnnaLeft, 017L, L-017.
+_START, _END = r"(?:(?<![^\W\d_])|(?<=[a-z])(?=[A-Z]))", r"(?:(?![^\W\d_])|(?<=[a-z])(?=[A-Z]))"
+# The second pair counts only where the first is absent, since a lone letter may be an initial.
+_SIDES = (("left|links|gauche|izquierdo", "right|rechts|droite?|derecho"), ("l[ft]?", "r[ft]?"))
+SIDE_WORDS = [re.compile(f"{_START}(?i:(?:foot)?(?:(?P<left>{one})|{other})(?:foot)?){_END}") for one, other in _SIDES]
+FILLER = re.compile(f"{_START}(?i:foot|feet|scans?|mesh|meshes){_END}")
+SEPARATORS = re.compile(r"[\s_.,()-]+")
+
+
+class ScanFile(NamedTuple):
+    path: Path
+    person: str
+    side: Side | None
+
+
+def scan_files(folder: Path) -> list[ScanFile]:
+    """Subfolders included; hidden files, such as the `._` twins that macOS leaves, are not scans."""
+    if not folder.is_dir():
+        raise ValueError(f"there is no folder {folder}")
+    names = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES]
+    if not (names := [name for name in names if not any(part[0] == "." for part in name.parts)]):
+        raise ValueError(f"{folder} holds no PLY, STL or OBJ mesh")
+    held = Counter(parent for name in names for parent in name.parents)
+    files = []
+    for name in names:
+        owners = [each.name for each in reversed(name.parents) if held[each] <= MAX_SCANS_OF_A_PERSON]
+        person = next((person for person, _ in map(_split, [*owners, name.stem]) if person), "unnamed")
+        side = next((side for _, side in map(_split, reversed(name.parts)) if side), None)
+        files.append(ScanFile(folder / name, person, side))
+    return files
+
+
+def _split(name: str) -> tuple[str, Side | None]:
+    """What comes before the side, or else after it; and the side."""
+    name = unicodedata.normalize("NFC", name)
+    if not (words := next((words for pattern in SIDE_WORDS if (words := list(pattern.finditer(name)))), None)):
+        return _plain(name), None
+    word = words[-1]
+    return _plain(name[: word.start()]) or _plain(name[word.end() :]), "left" if word["left"] else "right"
+
+
+def _plain(name: str) -> str:
+    return SEPARATORS.sub("_", FILLER.sub("", name)).strip("_").casefold()
