@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from footgauge.capture.options import parse_capture
 from footgauge.capture.read import read_scans
 from footgauge.errors import FootgaugeError
 from footgauge.sizing.chart_csv import SEPARATORS
+from footgauge_export.files import write_whole
 
 COLUMNS = ("partial", "complete", "person", "views", "split", "unit", "up")
 SPLITS = ("train", "validation", "test")
@@ -45,22 +47,25 @@ class Pair:
     unit: str = "mm"
     up: str = "z"
 
-    def load(self) -> tuple[np.ndarray, np.ndarray]:
-        """The partial and the complete cloud: (n, 3), in millimetres, z up. Raises ValueError with the cause."""
+    def load(self, top_mm: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
+        """Both clouds below `top_mm`: (n, 3), in millimetres, z up. Raises ValueError with the cause."""
         partial, complete = (_read_cloud(path, self.unit) @ TO_Z_UP[self.up] for path in (self.partial, self.complete))
         if abs(lowest := np.quantile(complete[:, 2], 0.01)) > MAX_OFF_FLOOR_MM:
             raise ValueError(f"{self.complete} starts at {self.up} = {lowest:.0f} mm; the floor must be at 0, see `up`")
         apart = np.median(cKDTree(complete).query(partial[:: 1 + len(partial) // 256])[0])
         if apart > MAX_APART_MM:
             raise ValueError(f"{self.partial} lies {apart:.0f} mm from {self.complete.name}; they must share a frame")
+        partial, complete = (cloud[cloud[:, 2] < top_mm] for cloud in (partial, complete))
+        if min(len(partial), len(complete)) < MIN_POINTS:
+            raise ValueError(f"{self.partial} has fewer than {MIN_POINTS} points under {top_mm:g} mm")
         return partial, complete
 
 
-def load_pairs(pairs: Iterable[Pair]) -> Iterator[tuple[Pair, np.ndarray, np.ndarray]]:
+def load_pairs(pairs: Iterable[Pair], top_mm: float = np.inf) -> Iterator[tuple[Pair, np.ndarray, np.ndarray]]:
     """Each pair with its two clouds. One that cannot be read is named and skipped."""
     for pair in pairs:
         try:
-            yield pair, *pair.load()
+            yield pair, *pair.load(top_mm)
         except ValueError as error:
             name_skipped(error)
 
@@ -92,13 +97,17 @@ def read_manifest(path: Path) -> list[Pair]:
 
 
 def write_manifest(path: Path, pairs: Iterable[Pair]) -> None:
-    with (unfinished := path.with_suffix(".partial")).open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(COLUMNS)
-        for pair in pairs:
-            files = [Path(os.path.relpath(cloud, path.parent)).as_posix() for cloud in (pair.partial, pair.complete)]
-            writer.writerow(map(as_cell, [*files, pair.person, pair.views, pair.split, pair.unit, pair.up]))
-    unfinished.replace(path)
+    """A different manifest at `path` may have been edited by hand, so it is kept under another name."""
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(COLUMNS)
+    for pair in pairs:
+        files = [Path(os.path.relpath(cloud, path.parent)).as_posix() for cloud in (pair.partial, pair.complete)]
+        writer.writerow(map(as_cell, [*files, pair.person, pair.views, pair.split, pair.unit, pair.up]))
+    data = text.getvalue().encode()
+    if path.exists() and path.read_bytes() != data:
+        spare = next(each for n in count(1) if not (each := path.with_stem(f"{path.stem}-earlier-{n}")).exists())
+        tqdm.write(f"The earlier {path.name} differs, and is kept as {path.rename(spare)}", file=sys.stderr)
+    write_whole(path, data)
 
 
 def write_cloud(path: Path, points_mm: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """Coarse camera poses, refined by point-to-plane ICP against a calibration object of known shape and place."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ from footgauge_training.rig.recording import OBJECT, Rig, RigCamera, entries
 REACHES_MM = (40.0, 15.0, 6.0)  # How far a reading may be from its match, in each round.
 OBJECT_POINTS = 30_000
 FLOOR_CLEARANCE_MM = 10.0
-MIN_READINGS = 300
+MIN_READINGS, MAX_READINGS = 300, 20_000
 MIN_MATCHED_SHARE = 0.8
+MAX_MOVE_MM = 100.0  # Any further, and ICP may have matched another side of an object that looks alike.
 MIN_GRIP = 0.01  # See `_grip`: a plane, a ball and a cylinder score about 0, and a box's corner about 0.1.
 
 
@@ -20,19 +22,29 @@ def refine_rig(rig: Rig, calibration: Path) -> tuple[Rig, dict[str, float]]:
     """The rig with refined poses, and each camera's RMS distance from the object's surface in mm."""
     files = {path.stem: path for path in entries(calibration)}
     if missing := [name for name in (OBJECT, *rig.cameras) if name not in files]:
-        raise ValueError(f"{calibration} has no file called {missing[0]}.*")
+        raise ValueError(f"{calibration} has no file or folder called {missing[0]}")
     mesh = trimesh.load_mesh(files[OBJECT])
     if not len(mesh.faces):
         raise ValueError(f"{files[OBJECT]} is not a mesh")
     points, faces = trimesh.sample.sample_surface(mesh, OBJECT_POINTS, seed=0)[:2]
     cameras, residuals_mm = {}, {}
     for name, camera in rig.cameras.items():
-        readings = rig.in_zone(camera.read(files[name]))
+        frames = entries(files[name]) if files[name].is_dir() else [files[name]]
+        readings = np.concatenate([np.empty((0, 3)), *(rig.in_zone(camera.read(frame)) for frame in frames)])
         try:
             cameras[name], residuals_mm[name] = _refine(camera, readings, points, mesh.face_normals[faces])
+            if (moved_mm := apart_mm(rig, name, cameras[name].pose)) > MAX_MOVE_MM:
+                raise ValueError(f"it fits the object only {moved_mm:.0f} mm from where the camera's to_rig_mm puts it")
         except ValueError as error:
             raise ValueError(f"{files[name]}: {error}") from None
     return rig.model_copy(update={"cameras": cameras}), residuals_mm
+
+
+def apart_mm(rig: Rig, camera: str, pose: np.ndarray) -> float:
+    """How far a reading moves if `pose` replaces the camera's: the mean over the corners of the zone."""
+    corners = np.array(list(product(*zip(*rig.zone_mm, strict=True))))
+    moved = trimesh.transform_points(corners, pose @ np.linalg.inv(rig.cameras[camera].pose))
+    return float(np.linalg.norm(moved - corners, axis=1).mean())
 
 
 def _refine(
@@ -47,6 +59,7 @@ def _refine(
         # The floor is no part of the object, and where it lies is only known to about the reach.
         clear = readings[trimesh.transform_points(readings, correction)[:, 2] > max(reach, FLOOR_CLEARANCE_MM)]
         seen = readings if camera.is_below else clear
+        seen = seen[:: 1 + len(seen) // MAX_READINGS]
         if len(seen) < MIN_READINGS:
             raise ValueError("it shows too little in the zone; check the camera's to_rig_mm, which is in millimetres")
         source, method = (

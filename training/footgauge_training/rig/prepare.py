@@ -1,23 +1,26 @@
 """A recording to training pairs, with a report of what was found."""
 
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 import numpy as np
-import trimesh
 from matplotlib.figure import Figure
 
 from footgauge_training.evaluation.tables import _table as table
 from footgauge_training.manifest import Pair, name_skipped, write_manifest
-from footgauge_training.rig.extrinsics import refine_rig
+from footgauge_training.rig.extrinsics import apart_mm, refine_rig
 from footgauge_training.rig.recording import CALIBRATION, Rig, entries, find_walks, read_rig
 from footgauge_training.rig.walks import COMPLETE_FILE, prepare_walk, subset_file, subsets
 from footgauge_training.run import in_parallel
 from footgauge_training.studies.people import split_people
-from footgauge_training.studies.results import Row, kept, shown, write_rows
+from footgauge_training.studies.results import Row, counted, kept, shown, write_rows
 
-MANIFEST_FILE = "manifest.csv"
+FILES = MANIFEST_FILE, EVENTS_FILE, PLOT_FILE, REFINED_FILE = (
+    "manifest.csv",
+    "events.csv",
+    "contact.png",
+    "refined-rig.json",
+)
 VALIDATION_SHARE, TEST_SHARE = 0.1, 0.2  # FootGait3D's, though of people and not of frames.
 
 
@@ -35,31 +38,27 @@ class Prepared:
             for name, camera in self.refined.cameras.items()
         ]
         written, found = (sum(walk[column] for walk in self.walks) for column in ("frames", "stance_frames"))
+        walks = counted(len(self.walks), "walk")
         return [
-            f"{len(self.walks)} walks gave {len(self.pairs)} pairs, from {written} of {found} frames of stance.",
+            f"{walks} gave {len(self.pairs)} pairs, from {written} of {found} frames of stance.",
             table(["Camera", "Moved by ICP, mm", "RMS from the object, mm"], cameras),
         ]
 
 
-def apart_mm(rig: Rig, camera: str, pose: np.ndarray) -> float:
-    """How far a reading moves if `pose` replaces the camera's: the mean over the corners of the zone."""
-    corners = np.array(list(product(*zip(*rig.zone_mm, strict=True))))
-    moved = trimesh.transform_points(corners, pose @ np.linalg.inv(rig.cameras[camera].pose))
-    return float(np.linalg.norm(moved - corners, axis=1).mean())
-
-
-def prepare_recording(recording: Path, out: Path, seed: int, workers: int, people: int | None = None) -> Prepared:
-    """Prepare every walk, or those of the first `people`."""
+def prepare_recording(
+    recording: Path, out: Path, seed: int, workers: int, people: int | None = None, most_walks: int | None = None
+) -> Prepared:
+    """Prepare every walk, or those of the first `people`, up to `most_walks`."""
     coarse, folders = read_rig(recording), find_walks(recording)
     chosen = list(dict.fromkeys(folder.parent for folder in folders))[:people]
-    folders = [folder for folder in folders if folder.parent in chosen]
+    folders = [folder for folder in folders if folder.parent in chosen][:most_walks]
     rig, residuals_mm = coarse, dict[str, float]()
     if (recording / CALIBRATION).is_dir():
         rig, residuals_mm = refine_rig(coarse, recording / CALIBRATION)
     else:
         name_skipped(f"refining the poses, as {recording} has no folder called {CALIBRATION}")
     out.mkdir(parents=True, exist_ok=True)
-    rig.save(out / "refined-rig.json")
+    rig.save(out / REFINED_FILE)
     walks = [walk for walk in in_parallel(_walk, [(rig, each, out) for each in folders], workers, "prepare") if walk]
     splits = split_people((walk["person"] for walk in walks), VALIDATION_SHARE, TEST_SHARE, seed)
     pairs = [
@@ -71,8 +70,8 @@ def prepare_recording(recording: Path, out: Path, seed: int, workers: int, peopl
     if not pairs:
         raise ValueError(f"no walk in {recording} has a usable frame")
     write_manifest(out / MANIFEST_FILE, pairs)
-    write_rows(out / "events.csv", [{k: v for k, v in walk.items() if not isinstance(v, list)} for walk in walks])
-    _plot_contact(out / "contact.png", walks)
+    write_rows(out / EVENTS_FILE, [{k: v for k, v in walk.items() if not isinstance(v, list)} for walk in walks])
+    _plot_contact(out / PLOT_FILE, walks)
     return Prepared(coarse, rig, residuals_mm, walks, pairs)
 
 

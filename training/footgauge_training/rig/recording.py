@@ -1,4 +1,4 @@
-"""A recording's folder: rig.json, calibration/CAMERA.* with object.*, and walks/PERSON/WALK/CAMERA/MILLISECONDS.*."""
+"""A recording's folder: rig.json, calibration/CAMERA/* with object.*, and walks/PERSON/WALK/CAMERA/MILLISECONDS.*."""
 
 import re
 from dataclasses import replace

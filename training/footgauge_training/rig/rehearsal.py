@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from footgauge_training.evaluation.tables import _table as table
+from footgauge_training.rig.extrinsics import apart_mm
 from footgauge_training.rig.gait import Step
-from footgauge_training.rig.prepare import Prepared, apart_mm, prepare_recording
+from footgauge_training.rig.prepare import Prepared, prepare_recording
 from footgauge_training.rig.recording import RIG_FILE
 from footgauge_training.rig.simulate import simulate_rig, simulate_walk, true_pose
 from footgauge_training.run import Run, in_parallel

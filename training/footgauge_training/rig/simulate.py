@@ -31,6 +31,7 @@ IMAGE = (320, 240, 283.0)  # A Structure Core's 59 by 46 degrees, with fewer pix
 ZONE_MM = ((-250, -250, -10), (250, 250, 200))
 BLOCKS_MM = ((-120, -60), (120, -50), (0, 100))  # The calibration object: three faceted blocks.
 BLOCK_RADIUS_MM = 70.0
+CALIBRATION_FRAMES = 15  # One frame's ripples tilt a pose, and half a second's cancel.
 COARSE_SHIFT_MM, COARSE_TURN_DEG = 8.0, 1.0  # How wrong the stated poses are.
 FRAME_MS, MARGIN_MS = 1000 / 30, 180.0
 MAX_OFFSET_MS, JITTER_MS, DROPPED_SHARE = 4.0, 1.0, 0.01
@@ -53,8 +54,11 @@ def simulate_rig(recording: Path, rng: Rng) -> None:
     whole, cameras = sum(blocks[1:], blocks[0]), {}
     (folder := recording / CALIBRATION).mkdir(parents=True, exist_ok=True)
     whole.export(folder / f"{OBJECT}.stl")
+    mesh = np.array(whole.vertices), np.array(whole.faces)
     for name, camera in CAMERAS.items():
-        capture = _write_frame(folder / f"{name}.png", camera, [(np.array(whole.vertices), np.array(whole.faces))], rng)
+        (folder / name).mkdir(exist_ok=True)
+        for index in range(CALIBRATION_FRAMES):
+            capture = _write_frame(folder / name / f"{index}.png", camera, [mesh], rng)
         turn, shift = unit(rng.standard_normal((2, 3)))
         coarse = true_pose(name)
         coarse[:3, :3] = Rotation.from_rotvec(COARSE_TURN_DEG * turn, degrees=True).as_matrix() @ coarse[:3, :3]

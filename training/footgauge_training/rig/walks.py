@@ -66,7 +66,10 @@ def _stance_views(
             raise ValueError(f"{name} has no frame within max_skew_ms, {rig.max_skew_ms:g}")
         points = rig.in_zone(camera.read(path))
         views[name] = points if camera.is_below else points[points[:, 2] > FLOOR_MM]
+        if len(views[name]) < MIN_POINTS:
+            raise ValueError(f"{name} sees nothing in the zone")
+    # The swing leg may hide the foot from one camera, which is the very case that the pairs are for.
     views = without_swing_foot(rig, stance, views)
-    if blind := [name for name, points in views.items() if len(points) < MIN_POINTS]:
-        raise ValueError(f"{blind[0]} does not see the foot")
+    if blind := [names for names in subsets(rig) if sum(len(views[name]) for name in names) < MIN_POINTS]:
+        raise ValueError(f"the foot is hidden from {' and '.join(blind[0])}")
     return views

@@ -12,7 +12,12 @@ MODEL_HELP = "an ONNX file or a model folder (default: the shipped one)"
 
 def _runner(name: str) -> Callable[[argparse.Namespace], None]:
     """The commands are imported late, so that `--help` is quick and needs no extra."""
-    return lambda args: getattr(import_module("footgauge_training.studies.commands"), name)(args)
+
+    def run(args: argparse.Namespace) -> None:
+        args.out = args.out or Path("runs", name + "-quick" * args.quick)
+        getattr(import_module("footgauge_training.studies.commands"), name.replace("-", "_"))(args)
+
+    return run
 
 
 def _count(text: str) -> int:
@@ -29,10 +34,10 @@ def _percent(text: str) -> float:
 
 def _command(group: argparse._SubParsersAction, name: str, about: str) -> argparse.ArgumentParser:
     parser = group.add_parser(name, help=about, description=f"{about}; run it again to carry on")
-    parser.set_defaults(run=_runner(name.replace("-", "_")))
-    parser.add_argument("--out", type=Path, default=Path("runs", name), metavar="DIR", help="default: %(default)s")
+    parser.set_defaults(run=_runner(name))
+    parser.add_argument("--out", type=Path, metavar="DIR", help=f"default: runs/{name}, or runs/{name}-quick")
     parser.add_argument("--quick", action="store_true", help="a small size, to try it out")
-    parser.add_argument("--people", type=_count, metavar="N", help="how many to simulate, or to take from a folder")
+    parser.add_argument("--people", type=_count, metavar="N", help="how many to simulate, or to take from your files")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=_count, default=os.cpu_count() or 1, help="processes (default: all cores)")
     return parser
@@ -50,7 +55,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     position = _command(studies, "camera-position", "measure how the error depends on where the camera is")
     position.add_argument("--model", type=Path, help=MODEL_HELP)
     position.add_argument("--feet", type=Path, metavar="DIR", help="complete meshes (default: simulated people)")
-    position.add_argument("--train", choices=["slim", "paper"], help="train one model of this preset for each data set")
+    position.add_argument("--train", choices=["slim", "paper"], help="train a model of this preset for each data set")
     position.add_argument("--train-feet", type=_count, metavar="N", help="to generate without --feet (default: 853)")
     position.add_argument("--steps", type=_count, help="for each model, in place of the preset's epochs")
 
@@ -58,7 +63,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     benchmark.add_argument("--model", type=Path, help=MODEL_HELP)
     benchmark.add_argument("--manifest", type=Path, metavar="FILE", help="default: simulate a rig")
     benchmark.add_argument(
-        "--split", choices=["train", "validation", "test", "all"], help="default: test, or all if it has no such rows"
+        "--split", choices=["train", "validation", "test", "all"], help="of the manifest (default: test, or else all)"
     )
     benchmark.add_argument(
         "--threshold",

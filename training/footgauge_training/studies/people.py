@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from footgauge_training.evaluation.cohort import artist_foot
 from footgauge_training.evaluation.suites import ADULT_MM
+from footgauge_training.manifest import Pair
 from footgauge_training.population.strangers import stranger
 from footgauge_training.scans import Foot
 
-STRANGERS = "bent from MakeHuman's foot, which the shipped network was not trained on"
+Owned = TypeVar("Owned", Foot, Pair)
+STRANGERS = "bent from MakeHuman's foot, which helped to tune the shipped fit but did not train the network"
 
 
 def strangers(count: int, seed: int) -> list[Foot]:
@@ -18,6 +21,12 @@ def strangers(count: int, seed: int) -> list[Foot]:
     base, rng = artist_foot(), np.random.default_rng(seed)
     feet = [stranger(base, rng, rng.uniform(*ADULT_MM)) for _ in range(count)]
     return [replace(foot, person=f"stranger{i:03}", side="left" if i % 2 else "right") for i, foot in enumerate(feet)]
+
+
+def first_people(items: list[Owned], count: int | None) -> list[Owned]:
+    """The items of the first `count` people."""
+    chosen = set(list(dict.fromkeys(item.person for item in items))[:count])
+    return [item for item in items if item.person in chosen]
 
 
 def split_people(people: Iterable[str], validation: float, test: float, seed: int) -> dict[str, str]:

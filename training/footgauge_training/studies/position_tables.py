@@ -1,17 +1,18 @@
 """The camera-position study as tables."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 
 import numpy as np
 from scipy import stats
 
 from footgauge_training.evaluation.tables import _table as table
 from footgauge_training.studies.position_trials import AZIMUTHS_DEG, ELEVATIONS_DEG, ROOM
-from footgauge_training.studies.positions import DATA_SETS, GRID_MM, SIDES
+from footgauge_training.studies.positions import DATA_SETS, GRID_MM, ROTATIONS_DEG, SIDES
 from footgauge_training.studies.results import Row, mean_of, shown, where
 
 MIN_PEOPLE = 5  # With fewer, a difference is given no interval.
-METRICS = {
+FITTED = {
     "refused": "Refused",
     "length_error_mm": "Length",
     "width_error_mm": "Width",
@@ -20,13 +21,23 @@ METRICS = {
     "ball_girth_error_mm": "Girth",
     "heel_width_error_mm": "Heel",
     "chamfer_mm": "Chamfer",
+}
+METRICS = FITTED | {
+    "network_length_error_mm": "Network length",
+    "network_width_error_mm": "Network width",
     "network_cd": "Network CD",
 }
 # What the paper's text and its Table 2 state. It gives the rest as charts only.
 PAPER = {
-    "central": {"Length": "1.82", "Width": "2.43", "Peak": "3.01", "Girth": "11.10", "Network CD": "5.024"},
-    "rotation": {"Network CD": "6.395"},
-    "grid": {"Length": "1.31", "Width": "1.64", "Network CD": "3.860"},
+    "central": {
+        "length_error_mm": "1.82",
+        "width_error_mm": "2.43",
+        "instep_peak_height_error_mm": "3.01",
+        "ball_girth_error_mm": "11.10",
+        "network_cd": "5.024",
+    },
+    "rotation": {"network_cd": "6.395"},
+    "grid": {"length_error_mm": "1.31", "width_error_mm": "1.64", "network_cd": "3.860"},
 }
 # For each comparison: the data set, the column that tells the views apart, and which values go on each side.
 Choice = Callable[[float], bool]
@@ -39,13 +50,20 @@ COMPARISONS: dict[str, tuple[str, str, Choice, Choice]] = {
     "room: 20-30° less 50-60° high": (ROOM, "elevation_deg", lambda deg: deg <= 30, (50, 60).__contains__),
     "room: outer less inner side": (ROOM, "side", "outer".__eq__, "inner".__eq__),
 }
+# Degrees from the toes, and above the floor. The capture guide asks for the first, on the outer side.
+ZONES = {
+    "square on, 50-60° high": ((90, 110), (50, 60)),
+    "square on, 20-30° high": ((90, 110), (20, 30)),
+    "square on, 70° high": ((90, 110), (70,)),
+    "toward the toes, 50-60° high": ((30, 50), (50, 60)),
+}
 
 
 def summary(rows: list[Row]) -> list[str]:
     beside = []
     for name in DATA_SETS:
         beside.append([name, *_means(where(rows, data_set=name))])
-        beside.append([f"*paper, {name}*", "", *(PAPER[name].get(title, "") for title in METRICS.values())])
+        beside.append([f"*paper, {name}*", "", *(PAPER[name].get(metric, "") for metric in METRICS)])
     grid, room = where(rows, data_set="grid"), where(rows, data_set=ROOM)
     beside_foot = [row for row in room if 50 <= row["azimuth_deg"] <= 110]
     middling = [row for row in room if 30 <= row["elevation_deg"] <= 60]
@@ -55,6 +73,12 @@ def summary(rows: list[Row]) -> list[str]:
         "## Differences",
         "Negative favours the first. ± is a 95% interval over people, and bold ones exclude zero.",
         table(["Views", *METRICS.values()], ([title, *_differences(rows, *how)] for title, how in COMPARISONS.items())),
+        "## Rooms, within the capture guide and outside it",
+        table(["Camera", "Views", *FITTED.values()], _zones(room)),
+        "## Rotation, with positive angles toward the forefoot",
+        _by(where(rows, data_set="rotation"), "rotation_deg", ROTATIONS_DEG, "°"),
+        "## The grid, by the paper's position numbers",
+        _by(grid, "position", range(len(GRID_MM) ** 2), ""),
         "## The grid, by height over the foot's centre",
         _by(grid, "up_mm", GRID_MM, " mm"),
         "## Rooms, by angle from the toes, at 30-60° above the floor",
@@ -64,18 +88,23 @@ def summary(rows: list[Row]) -> list[str]:
     ]
 
 
+def _zones(room: list[Row]) -> Iterator[list[object]]:
+    for side, (title, (azimuths, elevations)) in product(SIDES, ZONES.items()):
+        rows = [row for row in room if row["azimuth_deg"] in azimuths and row["elevation_deg"] in elevations]
+        yield [f"{side}, {title}", *_means(where(rows, side=side), FITTED)]
+
+
 def _means(rows: list[Row], columns: Iterable[str] = METRICS) -> list[object]:
     return [len(rows), *(shown(mean_of(rows, name), ".0%" if name == "refused" else ".2f") for name in columns)]
 
 
 def _by(rows: list[Row], column: str, values: Iterable[int], unit: str) -> str:
-    metrics = [name for name in METRICS if name != "network_cd"]
     lines = (
-        [f"{side}, {value}{unit}", *_means(where(rows, side=side, **{column: value}), metrics)]
+        [f"{side}, {value}{unit}", *_means(where(rows, side=side, **{column: value}), FITTED)]
         for side in SIDES
         for value in values
     )
-    return table(["Camera", "Views", *(METRICS[name] for name in metrics)], lines)
+    return table(["Camera", "Views", *FITTED.values()], lines)
 
 
 def _differences(rows: list[Row], data_set: str, column: str, first: Choice, second: Choice) -> list[str]:

@@ -11,6 +11,7 @@ from footgauge.errors import FootgaugeError
 from footgauge.gauge import Trace, gauge
 from footgauge.geometry import UP
 from footgauge.shape.model import Model, read_model
+from footgauge.tape.measure import Tape
 from footgauge_training.evaluation.trials import _chamfer_mm as chamfer_mm
 from footgauge_training.scans import Foot
 from footgauge_training.simulator.captures import Setup, capture
@@ -39,37 +40,43 @@ def foot_rows(model_path: Path | None, data_set: str, foot: Foot, index: int, se
 
 
 def _position_rows(model: Model, foot: Foot, places: list[Position], seed: int) -> list[Row]:
-    skin, rows = Skin.of(foot, seed), []
+    skin, tape, rows = Skin.of(foot, seed), foot.tape(), []
     truth = Skin.of(foot, seed + 1).points_mm[:SAMPLED_POINTS]
     for position in places:
         points, eye = skin.seen_from(position)
-        # The paper's formula sums over 2,048 points a side, on a foot whose longest side is 1.
-        network_cd = SAMPLED_POINTS * Gaps.between(network_cloud(model, points), truth).chamfer_l2 / skin.length_mm**2
         scan = Scan(np.ascontiguousarray(points.T, np.float32), eye, True, up=UP, segmented=True)
         about = asdict(position) | {"position": position.number, "camera_height_mm": float(eye[2])}
-        rows.append(about | _measured(model, foot, scan) | {"network_cd": network_cd})
+        rows.append(about | _measured(model, foot, tape, scan) | network_errors(network_cloud(model, points), truth))
     return rows
 
 
+def network_errors(cloud_mm: np.ndarray, truth_mm: np.ndarray) -> Row:
+    """The paper's route, which has no fit and refuses nothing: one cloud's extents against the other's."""
+    extents_mm = np.ptp(truth_mm, axis=0)
+    length, width, _ = (np.ptp(cloud_mm, axis=0) - extents_mm).tolist()
+    # Its Chamfer distance sums over 2,048 points a side, on a foot whose longest side is 1.
+    chamfer = SAMPLED_POINTS * Gaps.between(cloud_mm, truth_mm).chamfer_l2 / float(extents_mm.max()) ** 2
+    return {"network_length_error_mm": length, "network_width_error_mm": width, "network_cd": chamfer}
+
+
 def _room_rows(model: Model, foot: Foot, index: int, seed: int) -> list[Row]:
-    sensor, rows = list(SENSORS)[index % len(SENSORS)], list[Row]()
+    sensor, tape, rows = list(SENSORS)[index % len(SENSORS)], foot.tape(), list[Row]()
     for side, sign in SIDES.items():
         for azimuth in AZIMUTHS_DEG:
             for elevation in ELEVATIONS_DEG:
                 setup = Setup(sensor, angles_deg=(sign * azimuth, elevation), left=foot.side == "left")
                 shot = capture(foot, setup, np.random.default_rng([seed, index, len(rows)]))
                 about = {"side": side, "azimuth_deg": azimuth, "elevation_deg": elevation, "sensor": sensor}
-                rows.append(about | _measured(model, foot, shot.scan))
+                rows.append(about | _measured(model, foot, tape, shot.scan))
     return rows
 
 
-def _measured(model: Model, foot: Foot, scan: Scan) -> Row:
+def _measured(model: Model, foot: Foot, truth: Tape, scan: Scan) -> Row:
     """Signed errors, by the service's own route."""
     try:
         gauged = gauge([scan], model, Trace())
     except FootgaugeError as refusal:
         return {"refused": 1, "refusal": refusal.code}
-    truth = foot.tape()
     errors = {f"{name}_error_mm": value - getattr(truth, name) for name, value in gauged.tape._asdict().items()}
     if truth.peak_is_on_leg(foot.top_mm) or gauged.tape.peak_is_on_leg(gauged.vertices_mm[:, 2].max()):
         errors["instep_peak_height_error_mm"] = np.nan

@@ -7,6 +7,7 @@ import trimesh
 from open3d import geometry, utility
 
 from footgauge.geometry import about_z
+from footgauge.scene.footprints import TOP_MM
 from footgauge.scene.isolated import MIRROR
 from footgauge_training.scans import Foot
 
@@ -51,7 +52,7 @@ def positions(data_set: str) -> list[Position]:
 
 @dataclass(frozen=True)
 class Skin:
-    """A foot as an even cloud in random order. Unlike in `Foot`, a left one is not mirrored."""
+    """A foot as an even cloud in random order, less any shin. Unlike in `Foot`, a left one is not mirrored."""
 
     points_mm: np.ndarray
     centre_mm: np.ndarray  # Of the right foot.
@@ -61,6 +62,7 @@ class Skin:
     @classmethod
     def of(cls, foot: Foot, seed: int) -> "Skin":
         mesh, mirror = trimesh.Trimesh(foot.vertices_mm, foot.faces, process=False), MIRROR ** (foot.side == "left")
+        mesh.update_faces(mesh.triangles_center[:, 2] < TOP_MM)
         points = trimesh.sample.sample_surface(mesh, SKIN_POINTS, seed=seed)[0]
         return cls(points * mirror, points.mean(0), foot.tape().length, mirror)
 

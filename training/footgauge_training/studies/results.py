@@ -18,6 +18,7 @@ from footgauge_training.manifest import as_cell
 from footgauge_training.run import digest
 
 Row = dict[str, Any]
+SUMMARY_FILE = "summary.md"
 
 
 def kept(path: Path, inputs: object, work: Callable[..., Any], *args: Any) -> Any:
@@ -61,7 +62,7 @@ def write_rows(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def write_summary(out: Path, *paragraphs: str) -> None:
-    write_whole(out / "summary.md", (text := "\n\n".join(paragraphs) + "\n").encode())
+    write_whole(out / SUMMARY_FILE, (text := "\n\n".join(paragraphs) + "\n").encode())
     print(text)
 
 
@@ -77,3 +78,7 @@ def where(rows: Iterable[Row], **wanted: object) -> list[Row]:
 
 def shown(value: float, form: str = ".2f") -> str:
     return format(value, form) if np.isfinite(value) else ""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"

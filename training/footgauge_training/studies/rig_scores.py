@@ -6,18 +6,18 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
 from matplotlib.figure import Figure
+from open3d import geometry, utility
 
 from footgauge.shape.model import read_model
-from footgauge_export.sampling import sample_farthest
 from footgauge_training.evaluation.tables import _table as table
-from footgauge_training.manifest import MIN_POINTS, Pair, load_pairs, name_skipped
+from footgauge_training.manifest import Pair, name_skipped
 from footgauge_training.run import in_parallel
 from footgauge_training.studies.metrics import SAMPLED_POINTS, Gaps, network_cloud
 from footgauge_training.studies.results import Row, fingerprint, kept, mean_of, shown, where, write_rows
 
 INPUT, NETWORK, MERGED, RESAMPLED = "input alone", "network", "network and input", "truth, sampled again"
+FILES = SCORES_FILE, PLOT_FILE = "scores.csv", "scores.png"
 DENSE_POINTS = 16_384  # The paper's complete clouds, before they are thinned for scoring.
 
 _model = cache(read_model)
@@ -45,9 +45,9 @@ def run_benchmark(benchmark: Benchmark, pairs: list[Pair], out: Path, workers: i
     jobs = [(benchmark, frame, out / "scored") for frame in frames.values()]
     if not (rows := [row for each in in_parallel(_kept_frame, jobs, workers, "score") for row in each]):
         raise ValueError("no pair could be scored")
-    write_rows(out / "scores.csv", rows)
+    write_rows(out / SCORES_FILE, rows)
     counts = sorted({row["views"] for row in rows}, key=lambda views: -(views or 0))
-    _plot(out / "scores.png", benchmark, rows, counts)
+    _plot(out / PLOT_FILE, benchmark, rows, counts)
     groups = [(route, views) for route in (INPUT, NETWORK, MERGED) for views in counts] + [(RESAMPLED, "any")]
     lines = []
     for route, views in groups:
@@ -55,6 +55,7 @@ def run_benchmark(benchmark: Benchmark, pairs: list[Pair], out: Path, workers: i
         means = (shown(mean_of(group, name), ".3f" if name.startswith("f1") else ".2f") for name in benchmark.columns)
         lines.append([route, views or "unstated", len(group), *means])
     return [
+        f"Scored {len(where(rows, route=NETWORK))} of {len(pairs)} pairs. "
         f"Model: {model.summary.name} ({model.summary.sha256[:8]}), with {model.completer.contract.output_points} "
         f"output points. Clouds are cut at {benchmark.top_mm:g} mm; the mean diagonal is "
         f"{mean_of(rows, 'diagonal_mm'):.0f} mm.",
@@ -66,18 +67,21 @@ def _kept_frame(benchmark: Benchmark, pairs: list[Pair], folder: Path) -> list[R
     settings = benchmark.thresholds_percent, benchmark.top_mm, benchmark.seed
     files = [(pair.partial, pair.complete, pair.person, pair.views, pair.unit, pair.up) for pair in pairs]
     inputs = _model(benchmark.model, "cpu").summary.sha256, settings, files
-    return kept(
-        folder / f"{fingerprint(str(pairs[0].complete.resolve()))}.json", inputs, _score_frame, benchmark, pairs
-    )
+    name = fingerprint([str(pairs[0].complete.resolve()), pairs[0].unit, pairs[0].up])
+    rows, skipped = kept(folder / f"{name}.json", inputs, _score_frame, benchmark, pairs)
+    for cause in skipped:
+        name_skipped(cause)
+    return rows
 
 
-def _score_frame(benchmark: Benchmark, pairs: list[Pair]) -> list[Row]:
-    """Score pairs that share a complete cloud."""
-    truth, rows = None, []
-    for pair, *clouds in load_pairs(pairs):
-        partial, whole = (cloud[cloud[:, 2] < benchmark.top_mm] for cloud in clouds)
-        if min(len(partial), len(whole)) < MIN_POINTS:
-            name_skipped(f"{pair.partial} has fewer than {MIN_POINTS} points under {benchmark.top_mm:g} mm")
+def _score_frame(benchmark: Benchmark, pairs: list[Pair]) -> tuple[list[Row], list[str]]:
+    """The scores of pairs that share a complete cloud, and why any has none."""
+    truth, rows, skipped = None, [], []
+    for pair in pairs:
+        try:
+            partial, whole = pair.load(benchmark.top_mm)
+        except ValueError as error:
+            skipped.append(str(error))
             continue
         if truth is None:
             rng = np.random.default_rng(benchmark.seed)
@@ -96,14 +100,15 @@ def _score_frame(benchmark: Benchmark, pairs: list[Pair]) -> list[Row]:
             f1 = (gaps.f1(percent / 100 * diagonal_mm) for percent in benchmark.thresholds_percent)
             scores = zip(benchmark.columns, (gaps.chamfer_l1, gaps.chamfer_l2, *f1), strict=True)
             rows.append(about | {"route": route} | dict(scores))
-    return rows
+    return rows, skipped
 
 
 def _thinned(points: np.ndarray) -> np.ndarray:
     """The paper's farthest-point sample. A smaller cloud stays as it is."""
     if len(points) <= SAMPLED_POINTS:
         return points
-    return sample_farthest(torch.from_numpy(points[None].astype(np.float32)), SAMPLED_POINTS)[0].numpy()
+    cloud = geometry.PointCloud(utility.Vector3dVector(points.astype(float)))
+    return np.array(cloud.farthest_point_down_sample(SAMPLED_POINTS).points)
 
 
 def _plot(path: Path, benchmark: Benchmark, rows: list[Row], counts: list[int | None]) -> None:
@@ -113,7 +118,13 @@ def _plot(path: Path, benchmark: Benchmark, rows: list[Row], counts: list[int | 
         figure.subplots(1, len(benchmark.columns)), benchmark.columns.items(), strict=True
     ):
         for route in (INPUT, NETWORK, MERGED, RESAMPLED):
-            axes.plot(labels, [mean_of(where(rows, route=route, views=v), column) for v in counts], "o-", label=route)
-        axes.set(title=title, xlabel="views", ylim=(0, None))
+            axes.plot(
+                labels,
+                [mean_of(where(rows, route=route, views=v), column) for v in counts],
+                "o-",
+                label=route,
+                clip_on=False,
+            )
+        axes.set(title=title, xlabel="views", ylim=(0, 1 if column.startswith("f1") else None))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig(path, dpi=90)
