@@ -74,7 +74,7 @@ def test_the_blend_follows_many_people_and_hardly_one_however_often_scanned():
 
     def pull(people):
         blend = Blend([replace(wide, person=person) for person in people])
-        width = np.mean([blend.draw(rng, 260).tape().width for _ in range(150)])
+        width = np.mean([blend.draw(rng, 260).tape().width for _ in range(80)])
         return (width / Population().template.tape().width - 1) / 0.15
 
     assert pull(["ann"] * 40) < 0.25

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -49,15 +50,19 @@ def test_the_paper_preset_is_the_paper_s_recipe():
 
 
 def test_a_run_learns_resumes_skips_bad_rows_and_exports(listed, tmp_path, capsys, monkeypatch):
-    monkeypatch.setitem(pairs.PRESETS, "paper", replace(pairs.PRESETS["paper"], config=pairs.UNORDERED))
+    small = replace(pairs.UNORDERED, levels=pairs.UNORDERED.levels[1:], merged_count=64, up_factors=(2,))
+    monkeypatch.setitem(pairs.PRESETS, "paper", replace(pairs.PRESETS["paper"], config=small))
     (tmp_path / "broken.ply").write_text("ply")
-    rows, errors_mm = [*listed, replace(listed[0], partial=tmp_path / "broken.ply")], []
-    for steps in (1, 25):
-        assert train_pairs(tmp_path, rows, "--preset", "Paper", "--steps", steps) == 0
-        said = capsys.readouterr()
-        assert "broken.ply" in said.err
-        errors_mm.append(float(re.search(r"on 2 test pairs: (\S+) mm", said.out)[1]))
-    assert errors_mm[1] < errors_mm[0] / 2
+    rows = [*listed, replace(listed[0], partial=tmp_path / "broken.ply")]
+    with monkeypatch.context() as patch:
+        patch.setattr(pairs, "export_trained", Mock(side_effect=KeyboardInterrupt))
+        assert train_pairs(tmp_path, rows, "--preset", "Paper", "--steps", 1) == 130
+    assert train_pairs(tmp_path, rows, "--preset", "paper", "--steps", 25) == 0
+    said = capsys.readouterr()
+    assert "broken.ply" in said.err
+    untrained_mm, _, held_out_mm = map(float, re.findall(r"(\S+) mm", said.out))
+    assert "on 2 test pairs" in said.out
+    assert held_out_mm < untrained_mm / 2
     optimizer = load_checkpoint(tmp_path / "run" / "checkpoint.pt")[2]["optimizers"][0]
     assert (optimizer["state"][0]["step"], optimizer["param_groups"][0]["lr"]) == (25, 1e-3)
     completer = footgauge.load_model(tmp_path / "run" / "model.onnx").completer

@@ -32,6 +32,7 @@ def test_names_give_the_person_and_the_side(tmp_path):
         "BobRightFoot.obj": ("bob", "right"),
         "bob_leftfoot.obj": ("bob", "left"),
         "017L.stl": ("017", "left"),
+        "foot3d_0003_left.ply": ("foot3d_0003", "left"),
         "R-017.stl": ("017", "right"),
         "Müller links.stl": ("müller", "left"),
         "Carl L. Wright right.stl": ("carl_l_wright", "right"),

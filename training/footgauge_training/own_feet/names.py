@@ -12,10 +12,11 @@ SUFFIXES = {".ply", ".stl", ".obj"}
 MAX_SCANS_OF_A_PERSON = 8  # A subfolder with more is a batch, such as a day's or a shop's, and not a person.
 # A word stands between separators, digits or a change of case: anna_left, AnnaLeft, 017L, L-017.
 _START, _END = r"(?:(?<![^\W\d_])|(?<=[a-z])(?=[A-Z]))", r"(?:(?![^\W\d_])|(?<=[a-z])(?=[A-Z]))"
-# The second pair counts only where the first is absent, since a lone letter may be an initial.
-_SIDES = (("left|links|gauche|izquierdo", "right|rechts|droite?|derecho"), ("l[ft]?", "r[ft]?"))
-SIDE_WORDS = [re.compile(f"{_START}(?i:(?:foot)?(?:(?P<left>{one})|{other})(?:foot)?){_END}") for one, other in _SIDES]
-FILLER = re.compile(f"{_START}(?i:foot|feet|scans?|mesh|meshes){_END}")
+SIDE_WORD, SIDE_LETTER = (  # A letter counts only where no word does, since it may be an initial.
+    re.compile(f"{_START}(?i:(?:foot)?(?:(?P<left>{left})|{right})(?:foot)?){_END}")
+    for left, right in (("left|links|gauche|izquierdo", "right|rechts|droite?|derecho"), ("l[ft]?", "r[ft]?"))
+)
+FILLER = re.compile(f"{_START}(?i:foot|feet|scans?|mesh|meshes){_END}(?![0-9])")
 SEPARATORS = re.compile(r"[\s_.,()-]+")
 
 
@@ -45,7 +46,7 @@ def scan_files(folder: Path) -> list[ScanFile]:
 def _split(name: str) -> tuple[str, Side | None]:
     """What comes before the side, or else after it; and the side."""
     name = unicodedata.normalize("NFC", name)
-    if not (words := next((words for pattern in SIDE_WORDS if (words := list(pattern.finditer(name)))), None)):
+    if not (words := list(SIDE_WORD.finditer(name)) or list(SIDE_LETTER.finditer(name))):
         return _plain(name), None
     word = words[-1]
     return _plain(name[: word.start()]) or _plain(name[word.end() :]), "left" if word["left"] else "right"

@@ -69,7 +69,7 @@ def read_posed(path: Path, preferred_unit: str | None = None) -> Posed:
         vertices, faces, fitted = vertices * MIRROR, faces[:, ::-1], fitted * MIRROR
     mean = _shipped().space.mean
     similarity = trimesh.registration.procrustes(mean, fitted, reflection=False)[0][:3, :3]
-    length = np.linalg.norm(similarity[0])
+    length = float(np.linalg.norm(similarity[0]))
     name = _unit(length, preferred_unit)
     vertices, fitted = vertices * MM_PER_UNIT[name], fitted * MM_PER_UNIT[name]
     level = _level(vertices, fitted, similarity.T / length)
