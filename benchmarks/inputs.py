@@ -1,89 +1,123 @@
-"""Time and peak memory of large clouds, each in a fresh process. Run it on an idle machine.
+"""Time and peak memory of each input format, at its usual size and ten times that. Run it on an idle machine.
 
-    python benchmarks/inputs.py [--read-only] [--points 1250000 5000000]
+    python benchmarks/inputs.py [--times 1 10] [FORMAT ...]
 
-The cloud is the simulated stereo example, with its points repeated and jittered. Time starts with the file on disk and
-the model loaded. Memory is the whole process's, on Linux.
+The scene is the simulated ToF example, with more pixels or points; a mesh is of a foot alone. Each file gets a fresh
+process. Time runs from the file on disk to the answer, with the model loaded. Memory is the whole process's, on Linux.
 """
 
 import argparse
-import io
+import json
 import multiprocessing
 import re
-import struct
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-import lzf
+import lzfse
 import numpy as np
+import trimesh
+from PIL import Image
 
 import footgauge
-from footgauge.capture.options import Capture, parse_capture
-from footgauge.capture.read import read_scans
-from footgauge.errors import FootgaugeError
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "capture"))
 
 SCANS = Path(__file__).parent.parent / "examples" / "scans"
-JITTER_MM = 0.3
+USUAL_POINTS, USUAL_FACES = 100_000, 64_000
+REPEATS = 3
+Upload = tuple[bytes | str, dict[str, Any]]
 
 
-def cloud_m(count: int) -> np.ndarray:
-    scan = next(read_scans((SCANS / "stereo.png").read_bytes(), parse_capture((SCANS / "stereo.json").read_bytes())))
-    rng = np.random.default_rng(0)
-    return ((rng.choice(scan.points_mm.T, count) + rng.normal(0, JITTER_MM, (count, 3))) / 1000).astype("<f4")
+@cache
+def image(times: int) -> tuple[np.ndarray, dict[str, Any]]:
+    """Depth in mm with `times` as many pixels, and its capture."""
+    picture = Image.open(SCANS / "tof.png")
+    size = [round(side * times**0.5) for side in picture.size]
+    depth = np.asarray(picture.resize(size, Image.Resampling.NEAREST))
+    noise = np.random.default_rng(0).integers(-1, 2, depth.shape) * (depth > 0) * (times > 1)  # Or it packs too well.
+    return (depth + noise).astype("<u2"), json.loads((SCANS / "tof.json").read_text())
 
 
-def as_ply(points: np.ndarray) -> bytes:
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(points)}\n"
-    return (header + "".join(f"property float {axis}\n" for axis in "xyz") + "end_header\n").encode() + points.tobytes()
+@cache
+def mesh(times: int) -> trimesh.Trimesh:
+    fitted = footgauge.measure(SCANS / "tof.png", image(1)[1]).mesh
+    foot = trimesh.Trimesh(fitted.vertices_mm, fitted.faces)
+    while (missing := times * USUAL_FACES - len(foot.faces)) > 3:
+        foot = foot.subdivide(np.arange(min(missing // 3, len(foot.faces))))
+    return foot
 
 
-def as_compressed_pcd(points: np.ndarray) -> bytes:
-    header = f"FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH {len(points)}\nDATA binary_compressed\n"
-    packed = lzf.compress(points.T.tobytes(), 2 * points.nbytes)
-    return header.encode() + struct.pack("<II", len(packed), points.nbytes) + packed
+def writers(times: int) -> dict[str, Callable[[], Upload]]:
+    import files
+
+    depth, capture = image(times)
+    height, width = depth.shape
+    metres, in_metres = (depth / 1000).astype("f4"), capture | {"unit": "m"}
+    points = np.random.default_rng(0).permutation(files.unproject(depth, capture["intrinsics"]))[: times * USUAL_POINTS]
+    lens = capture["intrinsics"]
+    recording = {"w": lens["width"], "h": lens["height"], "dw": width, "dh": height, "K": [1, 0, 0, 0, 1, 0, 1, 1, 1]}
+    standing = {"unit": "mm", "up": [0, 0, 1]}
+    return {
+        "PNG": lambda: (files.picture(depth), capture),
+        "TIFF": lambda: (files.picture(depth, "TIFF"), capture),
+        "NPY": lambda: (files.npy(metres), in_metres),
+        "EXR": lambda: (files.exr(Z=metres), in_metres),
+        "raw": lambda: (depth.tobytes(), capture | {"raw": {"dtype": "uint16", "width": width, "height": height}}),
+        "R3D": lambda: (
+            files.archive({"rgbd/0.depth": lzfse.compress(metres.tobytes()), "metadata": json.dumps(recording)}),
+            in_metres,
+        ),
+        "PLY": lambda: (files.ply(points), {}),
+        "PLY-ascii": lambda: (files.ply(points, "ascii"), {}),
+        "PCD": lambda: (files.pcd(points, "binary"), {}),
+        "PCD-compressed": lambda: (files.pcd(points, "binary_compressed"), {}),
+        "PCD-ascii": lambda: (files.pcd(points, "ascii"), {}),
+        "XYZ": lambda: (files.rows(points), {}),
+        "CSV-semicolons": lambda: ("x;y;z\n" + files.rows(points, "{:.2f};{:.2f};{:.2f}\n").replace(".", ","), {}),
+        **{
+            kind.upper(): lambda kind=kind: (mesh(times).export(file_type=kind), standing)  # type: ignore[misc]
+            for kind in ("stl", "obj", "glb")
+        },
+        "PLY-mesh": lambda: (mesh(times).export(file_type="ply"), standing),
+        "STL-without-up": lambda: (mesh(times).export(file_type="stl"), {}),
+    }
 
 
-def as_text(points: np.ndarray) -> bytes:
-    out = io.BytesIO()
-    np.savetxt(out, points, "%.4f")
-    return out.getvalue()
-
-
-WRITERS: dict[str, Callable[[np.ndarray], bytes]] = {"PLY": as_ply, "compressed PCD": as_compressed_pcd, "XYZ": as_text}
-
-
-def cost(path: Path, read_only: bool) -> tuple[float, float, str]:
-    model = None if read_only else footgauge.load_model()
-    started_s = time.perf_counter()
-    try:
-        if read_only:
-            result = f"{next(read_scans(path.read_bytes(), Capture())).points_mm.shape[1]:,} points"
-        else:
-            result = f"length {footgauge.measure(path, model=model).measurements.length.mm} mm"
-    except FootgaugeError as error:
-        result = error.code
-    seconds = time.perf_counter() - started_s
-    peak_kib = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return seconds, int(peak_kib) * 1024 / 1e6, result
+def cost(path: Path, capture: dict[str, Any]) -> str:
+    model, seconds = footgauge.load_model(), []
+    for _ in range(REPEATS):
+        started_s = time.perf_counter()
+        try:
+            result = f"{footgauge.measure(path, capture, model=model).measurements.length.mm} mm"
+        except footgauge.FootgaugeError as error:
+            result = error.code
+        seconds.append(time.perf_counter() - started_s)
+    peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    return f"{path.stat().st_size / 1e6:.1f} | {1000 * np.median(seconds):.0f} | {peak_kib * 1024 / 1e6:.0f} | {result}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--points", type=int, nargs="+", default=[1_250_000, 2_500_000, 5_000_000])
-    parser.add_argument("--read-only", action="store_true", help="stop once the file is read")
+    parser.add_argument("formats", nargs="*", help="default: all")
+    parser.add_argument("--times", type=int, nargs="+", default=[1, 10], help="multiples of the usual size")
     args = parser.parse_args()
-    print("| Format | Points | File MB | Seconds | Peak MB | Result |\n|---|---|---|---|---|---|")
+    print("| Format" + " | File MB | ms | Peak MB | Length" * len(args.times) + " |")
+    sizes = [writers(times) for times in args.times]
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "cloud")
-        for name, write in WRITERS.items():
-            for count in args.points:
-                size = path.write_bytes(write(cloud_m(count)))
+        path = Path(folder, "scan")
+        for name in args.formats or sizes[0]:
+            cells = []
+            for content, capture in (size[name]() for size in sizes):
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                    seconds, peak_mb, result = process.submit(cost, path, args.read_only).result()
-                print(f"| {name} | {count:,} | {size / 1e6:.0f} | {seconds:.2f} | {peak_mb:.0f} | {result} |")
+                    cells.append(process.submit(cost, path, capture).result())
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

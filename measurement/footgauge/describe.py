@@ -8,7 +8,7 @@ from footgauge.mesh import FootMesh
 from footgauge.report import CaptureSummary, Evidence, MeasuredFoot, Measurements, Parts, View
 from footgauge.scene.isolated import MIRROR
 from footgauge.shape.model import Model
-from footgauge.tape.intervals import estimate
+from footgauge.tape.intervals import estimate, guarded
 from footgauge.views import Viewed
 
 SIDE_SEEN_SHARE = 0.5
@@ -18,7 +18,7 @@ END_ON_DEG = 40.0
 
 def describe(gauged: Gauged, model: Model) -> MeasuredFoot:
     scan, found, tape = gauged.scan, gauged.found, gauged.tape
-    values = zip(tape._fields, tape, gauged.spreads_mm, strict=True)
+    values = zip(tape._fields, tape, guarded(gauged.spreads_mm), strict=True)
     estimates = {name: estimate(value, spread, scan.sensor.scale_sd) for name, value, spread in values}
     on_leg = tape.peak_is_on_leg(float(found.foot.points_mm[:, 2].max()))
     warnings = _scan_warnings(gauged)

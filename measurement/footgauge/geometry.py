@@ -3,6 +3,7 @@
 import numpy as np
 
 UP = np.array([0, 0, 1.0])  # In the floor's frame.
+_CACHED_FLOATS = 100_000
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -36,9 +37,22 @@ def frame_with_z(z: np.ndarray, x_hint: np.ndarray | None = None) -> np.ndarray:
 
 def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean of (n, d) points and their axes as rows, from the narrowest to the widest."""
-    mean = points.mean(0, dtype=float)
-    centred = points - mean
-    return mean, np.linalg.eigh(centred.T @ centred)[1].T
+    rows = np.array(points.T, float, order="C")  # Sums along a row are several times quicker than down a column.
+    mean = rows.sum(1) / len(points)
+    rows -= mean[:, None]
+    return mean, np.linalg.eigh(np.einsum("in,jn->ij", rows, rows))[1].T
+
+
+def nearest(points: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For each of (n, d) points, the index of its nearest target. For a few thousand, this beats building a tree."""
+    middle = targets[0]  # Single precision needs the origin close by.
+    targets, points = (np.asarray(each - middle, np.float32) for each in (targets, points))
+    rows = np.column_stack([points, np.ones(len(points), np.float32)])
+    columns = np.vstack([targets.T, -0.5 * np.einsum("ij,ij->i", targets, targets)])
+    found, step = np.empty(len(points), np.intp), 1 + _CACHED_FLOATS // len(targets)
+    for start in range(0, len(points), step):
+        (rows[start : start + step] @ columns).argmax(1, out=found[start : start + step])
+    return found
 
 
 def robust_sd(residuals: np.ndarray) -> float:

@@ -20,11 +20,12 @@ MAX_TRESPASS_SHARE = 0.06
 MAX_STRANGENESS = 16.0  # Feet score 4 to 10.
 HEEL_SEEN, TOES_SEEN = 0.06, 0.04  # Shares of the length that may lie past the last reading.
 MAX_TOES_UNSEEN = 0.08
-MAX_LENGTH_SPREAD_MM = 4.5  # A 90% interval any wider spans more than two sizes.
+MAX_LENGTH_SPREAD_MM = 4.5  # Any more, and one answer in ten is a whole size off.
 
 NO_FOOT = "No foot was found. Stand with bare or socked feet on a clear floor, and point the phone at one foot."
-MOVE_FOR_HEEL = "The heel is hidden. Move the phone to the side of the foot until the heel shows."
-MOVE_FOR_TOES = "The toes are hidden. Move the phone to the side of the foot until the toes show."
+BEST_VIEW = "to the little toe's side of the foot, at knee height"  # From the camera-position study.
+MOVE_FOR_HEEL = f"The heel is hidden. Move the phone {BEST_VIEW}, until the heel shows."
+MOVE_FOR_TOES = f"The toes are hidden. Move the phone {BEST_VIEW}, until the toes show."
 NOT_STANDING: dict[Subject, tuple[RescanCode, str]] = {
     "shoe": ("no_foot", "This looks like a shoe. Take it off, and scan your foot bare or in a thin sock."),
     "heel_lifted": ("not_standing", "The heel looks lifted. Stand with your weight on the whole foot."),
@@ -94,7 +95,7 @@ def check_enough_seen(spreads_mm: Tape, evidence: Evidence) -> None:
             raise FootgaugeError("poor_view", MOVE_FOR_HEEL)
         if evidence.toes.unseen > TOES_SEEN:
             raise FootgaugeError("poor_view", MOVE_FOR_TOES)
-        raise FootgaugeError("poor_view", "The scan is unclear. Hold the phone still, closer, at the side of the foot.")
+        raise FootgaugeError("poor_view", f"The scan is unclear. Move the phone {BEST_VIEW}, and hold it still.")
 
 
 def subject_warnings(completion: Completion) -> list[str]:

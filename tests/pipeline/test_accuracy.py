@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial.transform import Rotation
 
 from footgauge.errors import FootgaugeError
@@ -99,3 +100,21 @@ def test_the_reply_says_what_was_seen_and_from_where(azimuth, seen, hidden, mode
     assert summary.parts.model_dump() == {"heel": "seen", "toes": "seen", seen: "seen", hidden: "inferred"}
     assert summary.view.direction == seen
     assert (summary.view.azimuth_deg, summary.view.elevation_deg) == pytest.approx((azimuth, 35), abs=4)
+
+
+@pytest.mark.parametrize("elevation", [35, 50])
+def test_a_lone_foot_seen_from_above_keeps_the_height_under_its_lowest_reading(elevation, model):
+    shots = [shoot(seed=seed, sensor="isolated", angles_deg=(side, elevation)) for seed in (0, 1) for side in (-85, 85)]
+    errors = [answer(shot.scan, model).measurements.instep_height.mm - tape.instep_height for tape, shot in shots]
+    assert abs(np.mean(errors)) < 1.2
+
+
+@pytest.mark.parametrize("gap_mm", [10, 14, 18])
+@pytest.mark.parametrize("angles_deg", [GUIDED, (60, 55)])
+def test_a_crumb_past_the_toes_does_not_lengthen_the_foot(angles_deg, gap_mm, model):
+    foot = artist().scaled(260 / artist().tape().length)
+    tip = foot.vertices_mm[foot.vertices_mm[:, 0].argmax()]
+    crumb = trimesh.creation.icosphere(1, 4).apply_translation([tip[0] + gap_mm + 4, tip[1], 4])
+    both = trimesh.Trimesh(foot.vertices_mm, foot.faces, process=False) + crumb
+    _, shot = shoot(foot=replace(foot, vertices_mm=np.array(both.vertices), faces=both.faces), angles_deg=angles_deg)
+    assert answer(shot.scan, model).measurements.length.mm == pytest.approx(260, abs=3)

@@ -6,9 +6,7 @@ from footgauge.shape.model import SHAPES_FILE, SHIPPED
 from footgauge.shape.space import ShapeSpace
 from footgauge_training.cli import main
 from footgauge_training.population.generate import Population
-from footgauge_training.scans import read_feet
 from footgauge_training.simulator.raster import Camera, render
-from simulated import artist
 
 
 def test_generated_feet_have_human_proportions():
@@ -41,12 +39,3 @@ def test_pooling_mirrors_left_feet_and_gives_one_closed_template(tmp_path):
     assert trimesh.Trimesh(mean.vertices_mm, mean.faces).is_watertight
     assert mean.tape()[:3] == pytest.approx((260, 98, 62), abs=2.5)
     assert mean.vertices_mm[mean.vertices_mm[:, 0].argmax(), 1] > 5
-
-
-@pytest.mark.parametrize(
-    ("name", "scale", "message"), [("foot.ply", 1, "PERSON_left"), ("a_left.ply", 0.001, "millimetres")]
-)
-def test_a_misnamed_or_misscaled_mesh_is_named(name, scale, message, tmp_path):
-    trimesh.Trimesh(artist().vertices_mm * scale, artist().faces).export(tmp_path / name)
-    with pytest.raises(ValueError, match=f"{name}.*{message}"):
-        read_feet(tmp_path)

@@ -8,6 +8,8 @@ from footgauge.scene.sight import Sight
 
 MIN_READINGS = 150
 MIRROR = np.array([1, -1, 1], np.float32)
+# A foot's edge curves under, so the higher the camera, in degrees, the higher its lowest reading.
+HIDDEN_BY_ELEVATION = ((5, 20, 35, 50, 65), (0, 0.0035, 0.009, 0.016, 0.027))
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,14 @@ class IsolatedFoot:
     sight: Sight | None
     floor_sd_mm: float | None  # None where no floor was seen, and z = 0 is just the lowest reading.
     up_is_known: bool = True
+
+    @property
+    def hidden_height(self) -> float:
+        """How far an unseen floor lies under the lowest reading, as a share of the foot's length."""
+        if self.floor_sd_mm is not None or self.sight is None:
+            return 0.0
+        elevation = np.arcsin(np.clip(-self.sight.picture.viewpoint.axes[2, 2], -1, 1))
+        return float(np.interp(np.degrees(elevation), *HIDDEN_BY_ELEVATION))
 
     def mirrored(self) -> "IsolatedFoot":
         """With y reversed, which makes a left foot a right one. The picture stays, seen by a mirrored camera."""

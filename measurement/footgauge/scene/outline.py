@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from footgauge.geometry import unit
+from footgauge.geometry import nearest, unit
 from footgauge.scene.masks import grown, shrunk
 from footgauge.scene.picture import Picture
 
@@ -50,7 +49,7 @@ def trace_outline(
     places, normals = _samples(mask, edge)
     band = np.flatnonzero(grown(edge, BAND_CELLS))
     sample_of_cell = np.full(mask.size, -1)
-    sample_of_cell[band] = cKDTree(places).query(np.column_stack(np.divmod(band, mask.shape[1])))[1]
+    sample_of_cell[band] = nearest(np.column_stack(np.divmod(band, mask.shape[1])), places)
     near = np.flatnonzero((sample := sample_of_cell[cells]) >= 0)
     centres = picture.corner_mm + (places + 0.5) * picture.pitch_mm
     sample = sample[near]

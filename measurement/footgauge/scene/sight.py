@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from footgauge.capture.scan import Scan
+from footgauge.scene.footprints import EIGHT_NEIGHBOURS
 from footgauge.scene.masks import shrunk
 from footgauge.scene.outline import Outline, silhouette, trace_outline
 from footgauge.scene.picture import Picture, Viewpoint
@@ -18,6 +20,7 @@ MIN_BULGE_MM = 3.0
 MAX_HIDDEN_BACKGROUND = 0.01
 MAX_HIDDEN_FOOT = 0.04
 SMEAR_SPREADS = 1.2
+SPECK_HEIGHT_MM = 15.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ def sight_of(
 ) -> tuple[Sight | None, np.ndarray]:
     """The sight, or None if a guessed viewpoint proves wrong; and the rays whose depth is the foot's, unsmeared."""
     picture, cells = Picture.of_rays(viewpoint, rays, on_foot)
+    if on_floor:
+        on_foot = _without_specks(picture, cells, on_foot, heights_mm)
     mask = silhouette(picture, cells[on_foot])
     if not scan.eye_is_known and not _could_be_seen(picture, mask, rays[2], cells, on_foot if on_floor else None):
         return None, on_foot
@@ -43,6 +48,14 @@ def sight_of(
     if smeared_cells := round(SMEAR_SPREADS * blur_mm / picture.pitch_mm):
         on_foot = on_foot & shrunk(mask, smeared_cells).take(cells)
     return Sight(picture, outline, blur_mm), on_foot
+
+
+def _without_specks(picture: Picture, cells: np.ndarray, on_foot: np.ndarray, heights_mm: np.ndarray) -> np.ndarray:
+    """Drop low islands: a crumb or a ripple of noise past the toes would be taken for a longer toe."""
+    labels, count = ndimage.label(picture.marked(cells[on_foot]), EIGHT_NEIGHBOURS)
+    island = labels.take(cells)
+    is_tall = np.bincount(island[on_foot & (heights_mm > SPECK_HEIGHT_MM)], minlength=count + 1) > 0
+    return on_foot & is_tall.take(island) if is_tall.any() else on_foot
 
 
 def _could_be_seen(

@@ -9,6 +9,7 @@ from footgauge.errors import ModelError
 
 METADATA_KEY = "footgauge.contract"
 CONTRACT_VERSION = 1
+DOUBT_COUNT = 12  # Weights in each calibration: the columns of `tape.intervals.doubts`.
 MAX_POINTS = 65_536  # Four times the largest published SnowflakeNet output; bounds the cost of a mistyped count.
 
 Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]

@@ -16,7 +16,7 @@ Rounds = tuple[tuple[float, float], ...]
 POSE = 7  # Three turns, three shifts and the log of the length come before the modes.
 TILT, HEIGHT, SCALE = slice(0, 2), 5, 6
 # Each round's share of the points, and the gap in mm beyond which a reading counts for less than half.
-ROUNDS: Rounds = ((0.25, 4.5), (0.35, 2.5), (0.6, 1.8), (1.0, 1.6))
+ROUNDS: Rounds = ((0.25, 4.0), (0.4, 2.2), (1.0, 1.6))
 MIN_POINTS, MAX_POINTS = 300, 2500
 # Heights, as shares of the length.
 ANKLE_HEIGHT, LEG_HEIGHT, CAP_HEIGHT = 0.28, 0.43, 0.46
@@ -187,7 +187,8 @@ def _add_floor_prior(precision: np.ndarray, force: np.ndarray, foot: IsolatedFoo
     if foot.floor_sd_mm is not None:
         tilt_sd, floor_mm, floor_sd_mm = FLOOR_TILT_SD, 0.0, FLOOR_SD_MM
     elif foot.up_is_known:
-        tilt_sd, floor_mm, floor_sd_mm = FLOOR_TILT_SD, UNSEEN_FLOOR_MM, UNSEEN_FLOOR_SD_MM
+        tilt_sd, floor_sd_mm = FLOOR_TILT_SD, UNSEEN_FLOOR_SD_MM
+        floor_mm = UNSEEN_FLOOR_MM - foot.hidden_height * shape.length_mm
     else:
         tilt_sd, floor_mm, floor_sd_mm = FREE_TILT_SD, 0.0, FREE_FLOOR_SD_MM
     stiffness, gap = DAMPING.copy(), np.zeros(POSE)

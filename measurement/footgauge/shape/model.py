@@ -7,9 +7,11 @@ from pathlib import Path
 from footgauge.capture.scan import Side
 from footgauge.errors import ModelError
 from footgauge.report import ModelSummary
+from footgauge.shape.contract import DOUBT_COUNT
 from footgauge.shape.runtime import Completer, Device
 from footgauge.shape.space import ShapeSpace
 from footgauge.shape.start import LandmarkSolver
+from footgauge.tape.measure import Tape
 
 SHIPPED = Path(__file__).parent.parent / "model"
 NETWORK_FILE, SHAPES_FILE = "completion.onnx", "shapes.npz"
@@ -31,6 +33,9 @@ class Model:
                 f"The network's landmarks are for template {contract.template}, and the shape model is "
                 f"{space.topology.name}. Give the folder that holds both {NETWORK_FILE} and {SHAPES_FILE}."
             )
+        counts = {name: len(weights) for name, weights in (contract.calibration or {}).items()}
+        if contract.calibration is not None and counts != dict.fromkeys(Tape._fields, DOUBT_COUNT):
+            raise ModelError(f"The model's calibration needs {DOUBT_COUNT} weights for each of {Tape._fields}.")
         return cls(completer, space, {side: LandmarkSolver.prepare(space, at) for side, at in landmarks.items()})
 
     @property

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from footgauge.geometry import unit
+from footgauge.geometry import nearest, unit
 from footgauge.scene.outline import Outline
 from footgauge.scene.picture import Viewpoint
 
@@ -48,11 +47,12 @@ def depth_gaps(surface: Surface, points_mm: np.ndarray, reach_mm: float) -> Gaps
     candidates = np.flatnonzero(
         surface.usable if surface.facing is None else surface.usable & (surface.facing > FACING)
     )
-    tree = cKDTree(surface.vertices_mm.take(candidates, 0), leafsize=24, balanced_tree=False, compact_nodes=False)
-    nearest = tree.query(points_mm, distance_upper_bound=reach_mm)[1]
-    reading = np.flatnonzero(nearest < len(candidates))
-    vertex = candidates[nearest[reading]]
-    offsets = points_mm.take(reading, 0) - surface.vertices_mm.take(vertex, 0)
+    if not len(candidates):
+        return Gaps(candidates, candidates, np.zeros(0))
+    vertex = candidates[nearest(points_mm, surface.vertices_mm.take(candidates, 0))]
+    offsets = points_mm - surface.vertices_mm.take(vertex, 0)
+    reading = np.flatnonzero(np.einsum("ij,ij->i", offsets, offsets) < reach_mm**2)
+    vertex, offsets = vertex[reading], offsets.take(reading, 0)
     outward = np.einsum("ij,ij->i", offsets, surface.normals.take(vertex, 0))
     return Gaps(reading, vertex, outward + surface.facet_depth_mm[vertex])
 

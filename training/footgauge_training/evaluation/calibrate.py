@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from footgauge.tape.intervals import DOUBT_COUNT, Z_90
+from footgauge.shape.contract import DOUBT_COUNT
+from footgauge.tape.intervals import Z_90
 from footgauge.tape.measure import Tape
 from footgauge.verdict import MAX_LENGTH_SPREAD_MM
 from footgauge_training.evaluation.trials import Trial

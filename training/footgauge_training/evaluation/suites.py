@@ -36,6 +36,7 @@ SUITES = {
     "carpet": Suite(Setup("tof", carpet=True)),
     "any_view": Suite(Setup("tof", views="any")),
     "isolated": Suite(Setup("isolated")),
+    "isolated_any_view": Suite(Setup("isolated", views="any")),
     "isolated_no_camera": Suite(Setup("isolated"), as_cloud=True, without_camera=True),
     "isolated_no_up": Suite(Setup("isolated"), without_up=True),
     "all_round": Suite(Setup("isolated", all_round=True)),

@@ -19,7 +19,7 @@ LENGTH_BANDS_MM = (120, 170, 220, 250, 280, 305, 335)
 SIDE_SUITES = ("tof", "stereo", "cloud", "wall", "carpet", "any_view")
 
 
-def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+def markdown_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     headings = list(headings)
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows])
 
@@ -63,7 +63,7 @@ def _accuracy_row(label: str, trials: list[Trial]) -> list[str]:
 
 def _accuracy(title: str, groups: dict[str, list[Trial]]) -> str:
     headings = [title, "Captures", "Refused", *HEADINGS, "Chamfer", "Same size", "Within half", "Blunders"]
-    return _table(headings, (_accuracy_row(*group) for group in groups.items()))
+    return markdown_table(headings, (_accuracy_row(*group) for group in groups.items()))
 
 
 def _view(trial: Trial) -> str:
@@ -89,7 +89,7 @@ def _intervals(given: list[Trial]) -> str:
             covered = (f"{(np.abs(miss) <= margin).mean():.0%}" for miss in (error, error + scale))
             rows.append([f"`{name}`", len(known), *(f"{figure:.2f}" for figure in figures), *covered])
     headings = ["Measurement", "Answers", "MAE", "Bias", "p95", "Median margin", "Covered", "With scale error"]
-    return _table(headings, rows)
+    return markdown_table(headings, rows)
 
 
 def _ablation(given: list[Trial]) -> str:
@@ -99,7 +99,7 @@ def _ablation(given: list[Trial]) -> str:
             errors = np.ma.masked_invalid(np.abs([trial.ablation_errors_mm[route][SCORED] for trial in trials]))
             means = ("" if mean is np.ma.masked else f"{mean:.2f}" for mean in errors.mean(0))
             rows.append([suite, route, *means, f"{(errors[:, 0].filled(np.inf) > ONE_SIZE_MM).mean():.0%}"])
-    return _table(["Suite", "Route", *HEADINGS, "A size off"], rows)
+    return markdown_table(["Suite", "Route", *HEADINGS, "A size off"], rows)
 
 
 def _hazards(trials: list[Trial]) -> str:
@@ -109,7 +109,7 @@ def _hazards(trials: list[Trial]) -> str:
         held = sum(abs(trial.errors_mm[0]) <= trial.margins_mm[0] for trial in given)
         refusals = ", ".join(f"{count} `{code}`" for code, count in codes.most_common())
         rows.append([suite, len(group), refusals, len(given), held, sum(trial.warned for trial in given)])
-    return _table(["Hazard", "Captures", "Refused", "Answered", "Interval held the length", "Warned"], rows)
+    return markdown_table(["Hazard", "Captures", "Refused", "Answered", "Interval held the length", "Warned"], rows)
 
 
 def summary(trials: list[Trial]) -> str:

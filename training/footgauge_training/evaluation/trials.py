@@ -12,10 +12,10 @@ from scipy.spatial import cKDTree
 from footgauge.describe import describe_views
 from footgauge.errors import FootgaugeError
 from footgauge.gauge import Gauged, Trace
+from footgauge.shape.contract import DOUBT_COUNT
 from footgauge.shape.model import Model, read_model
 from footgauge.shape.space import ShapeSpace
 from footgauge.shape.start import LandmarkSolver
-from footgauge.tape.intervals import DOUBT_COUNT
 from footgauge.tape.measure import Tape
 from footgauge.views import gauge_views
 from footgauge_training.evaluation.ablation import ablate
@@ -103,7 +103,7 @@ def run_trials(protocol: Protocol, suite: str, base: Foot, shapes: Path | None) 
                 scale_error=rng.normal(0, shot.scan.sensor.scale_sd),
                 wrong_side=left != (reply.side == "left"),
                 warned=bool(reply.warnings),
-                chamfer_mm=np.nan if protocol.calibrating else _chamfer_mm(gauged, model, foot),
+                chamfer_mm=np.nan if protocol.calibrating else chamfer_between_mm(gauged, model, foot),
                 doubts=gauged.doubts,
                 ablation_errors_mm={route: np.array(result) - truth for route, result in routes.items()},
             )
@@ -111,7 +111,7 @@ def run_trials(protocol: Protocol, suite: str, base: Foot, shapes: Path | None) 
     return trials
 
 
-def _chamfer_mm(gauged: Gauged, model: Model, truth: Foot) -> float:
+def chamfer_between_mm(gauged: Gauged, model: Model, truth: Foot) -> float:
     """Mean distance between the two surfaces, both ways, each in its own frame."""
     clouds = []
     for mesh in ((gauged.vertices_mm, model.space.topology.faces), (truth.vertices_mm, truth.faces)):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from footgauge_training.evaluation.tables import _table as table
+from footgauge_training.evaluation.tables import markdown_table as table
 from footgauge_training.manifest import Pair, name_skipped, write_manifest
 from footgauge_training.rig.extrinsics import apart_mm, refine_rig
 from footgauge_training.rig.recording import CALIBRATION, Rig, entries, find_walks, read_rig

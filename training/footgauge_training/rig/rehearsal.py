@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from footgauge_training.evaluation.tables import _table as table
+from footgauge_training.evaluation.tables import markdown_table as table
 from footgauge_training.rig.extrinsics import apart_mm
 from footgauge_training.rig.gait import Step
 from footgauge_training.rig.prepare import Prepared, prepare_recording

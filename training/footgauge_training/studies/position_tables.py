@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import stats
 
-from footgauge_training.evaluation.tables import _table as table
+from footgauge_training.evaluation.tables import markdown_table as table
 from footgauge_training.studies.position_trials import AZIMUTHS_DEG, ELEVATIONS_DEG, ROOM
 from footgauge_training.studies.positions import DATA_SETS, GRID_MM, ROTATIONS_DEG, SIDES
 from footgauge_training.studies.results import Row, mean_of, shown, where

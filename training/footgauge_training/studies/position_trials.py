@@ -12,7 +12,7 @@ from footgauge.gauge import Trace, gauge
 from footgauge.geometry import UP
 from footgauge.shape.model import Model, read_model
 from footgauge.tape.measure import Tape
-from footgauge_training.evaluation.trials import _chamfer_mm as chamfer_mm
+from footgauge_training.evaluation.trials import chamfer_between_mm as chamfer_mm
 from footgauge_training.scans import Foot
 from footgauge_training.simulator.captures import Setup, capture
 from footgauge_training.simulator.sensors import SENSORS

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from open3d import geometry, utility
 
 from footgauge.shape.model import read_model
-from footgauge_training.evaluation.tables import _table as table
+from footgauge_training.evaluation.tables import markdown_table as table
 from footgauge_training.manifest import Pair, name_skipped
 from footgauge_training.run import in_parallel
 from footgauge_training.studies.metrics import SAMPLED_POINTS, Gaps, network_cloud
