@@ -12,7 +12,7 @@ from footgauge.gauge import Gauged, Trace, find_foot, gauge, taped
 from footgauge.preview import MAX_POINTS
 from footgauge.scene.planes import thinned
 from footgauge.shape.evidence import pooled, shares_of, weigh
-from footgauge.shape.joint import refine_jointly
+from footgauge.shape.joint import mean_shape, refine_jointly
 from footgauge.shape.model import Model
 from footgauge.shape.reconstruct import SURE_OF_SIDE, as_side
 from footgauge.tape.measure import Tape
@@ -78,9 +78,16 @@ def _join(alone: list[Gauged], model: Model) -> tuple[Gauged, list[Gauged], list
     ]
     if any(fit.cost > MAX_STRAIN * own.fit.cost for fit, own in zip(jointly.fits, found, strict=True)):
         raise FootgaugeError("different_feet", DIFFERENT_FEET)
-    first, evidence = joined[0], pooled(model.space, [view.evidence for view in joined])
-    scan = replace(first.scan, side=next((view.scan.side for view in alone if view.scan.side), None))
-    return taped(scan, first.completion, first.found, evidence, model), joined, jointly.misplaced
+    return _as_one(joined, shares, model), joined, jointly.misplaced
+
+
+def _as_one(views: list[Gauged], shares: np.ndarray, model: Model) -> Gauged:
+    """In the first scan's frame, with the least sure device's scale error."""
+    first = views[0]
+    found = replace(first.found, fit=replace(first.found.fit, shape=mean_shape([view.found for view in views], shares)))
+    sensor = replace(first.scan.sensor, scale_sd=max(view.scan.sensor.scale_sd for view in views))
+    scan = replace(first.scan, sensor=sensor, side=next((view.scan.side for view in views if view.scan.side), None))
+    return taped(scan, first.completion, found, pooled(model.space, [view.evidence for view in views]), model)
 
 
 def _common_side(views: list[Gauged]) -> Side:

@@ -1,5 +1,6 @@
 """Several scans of one foot."""
 
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -60,8 +61,9 @@ def test_a_scan_sent_five_times_narrows_no_interval(model):
         assert margin(getattr(again.measurements, name)) > 0.9 * margin(getattr(once.measurements, name))
 
 
-def test_the_order_of_the_scans_hardly_matters(model):
+def test_the_order_hardly_matters_though_the_cameras_differ_in_scale(model):
     scans = [shoot(angles_deg=angles, draft=True)[1].scan for angles in (GUIDED, (90, 35), (-30, 50))]
+    scans = [replace(scan, points_mm=scan.points_mm * off) for scan, off in zip(scans, (0.992, 1.008, 1), strict=True)]
     assert np.ptp([values(together(order, model)) for order in permutations(scans)], axis=0).max() < 0.7
 
 

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from footgauge.capture.devices import Device
 from footgauge.capture.limits import MAX_HEADER_BYTES, check_bytes
@@ -24,11 +24,24 @@ Unit = Literal["m", "cm", "mm"] | Annotated[float, Field(ge=1e-7, le=1000)]
 
 _LENS_KEYS = {"intrinsics", "distortion", "lens_table"}
 _FAULTS_SHOWN = 4
-_RIGID_TOLERANCE = 0.01  # Lets a pose be rounded to three decimals.
+_RIGID_TOLERANCE = 0.02  # Lets a pose be rounded to two decimals.
 
 
 def _lowered(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _rigid(matrix: tuple[Row, ...]) -> tuple[Row, ...]:
+    if math.dist(matrix[3], (0, 0, 0, 1)) > _RIGID_TOLERANCE:
+        raise ValueError("its last row is not 0, 0, 0, 1; if it is stored by columns, transpose it")
+    x, y, z = (row[:3] for row in matrix[:3])
+    across = (x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0])
+    if max(math.dist(across, z), *(abs(math.hypot(*row) - 1) for row in (x, y, z))) > _RIGID_TOLERANCE:
+        raise ValueError("it scales or mirrors, and must be a rotation and a shift")
+    return matrix
+
+
+RigidMatrix = Annotated[tuple[Row, Row, Row, Row], AfterValidator(_rigid)]
 
 
 class _Strict(BaseModel):
@@ -70,7 +83,7 @@ class RawLayout(_Strict):
 class Pose(_Strict):
     """Where a scan lies in a world that it shares with other scans of the foot."""
 
-    matrix: tuple[Row, Row, Row, Row] = Field(description="Camera, or cloud, to world: four rows of four")
+    matrix: RigidMatrix = Field(description="Camera, or cloud, to world: four rows of four")
     axes: Literal["opencv", "arkit"] = Field(
         "opencv", description="Of a depth image's camera: y down and z forward, or ARKit's y up and z backward"
     )
@@ -78,17 +91,6 @@ class Pose(_Strict):
     error_mm: float = Field(1.0, ge=0.1, le=100, description="How far the pose may misplace the foot")
 
     _in_any_case = field_validator("axes", "unit", mode="before")(_lowered)
-
-    @field_validator("matrix")
-    @classmethod
-    def _is_rigid(cls, matrix: tuple[Row, ...]) -> tuple[Row, ...]:
-        if math.dist(matrix[3], (0, 0, 0, 1)) > _RIGID_TOLERANCE:
-            raise ValueError("its last row is not 0, 0, 0, 1; if it is stored by columns, transpose it")
-        x, y, z = (row[:3] for row in matrix[:3])
-        across = (x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0])
-        if max(math.dist(across, z), *(abs(math.hypot(*row) - 1) for row in (x, y, z))) > _RIGID_TOLERANCE:
-            raise ValueError("it scales or mirrors, and may only turn and shift")
-        return matrix
 
 
 class Capture(_Strict):

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from footgauge.capture.scan import Placement
+from footgauge.geometry import frame_with_z
 from footgauge.scene.isolated import IsolatedFoot
 from footgauge.shape.fit import COMPLETION_WEIGHT, POSE, SCALE, Fit, Rounds, add_shape_prior, below_the_leg, match
 from footgauge.shape.reconstruct import Reconstruction
@@ -60,6 +61,17 @@ def refine_jointly(
         fits = [each.fit(shape, step[own], marginal) for each, shape, own in zip(matches, shapes, columns, strict=True)]
         shapes = [fit.shape for fit in fits]
     return Jointly(fits, misplaced)
+
+
+def mean_shape(found: Sequence[Reconstruction], shares: np.ndarray) -> Shape:
+    """The first scan's shape, at the mean of the scales, and on the mean of the floors that were seen."""
+    shapes, seen = [each.fit.shape for each in found], np.array([each.foot.floor_sd_mm is not None for each in found])
+    first = replace(shapes[0], length_mm=float(np.average([shape.length_mm for shape in shapes], 0, shares)))
+    if not seen[0]:
+        return first
+    *up, height_mm = np.average([[*shape.rotation[2], shape.shift_mm[2]] for shape in shapes], 0, shares * seen)
+    rotation = frame_with_z(np.array(up), first.rotation[0])
+    return replace(first, rotation=rotation, shift_mm=np.r_[first.shift_mm[:2], height_mm])
 
 
 def _floor(foot: IsolatedFoot, scan: Placement) -> Placement:

@@ -11,17 +11,15 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validato
 from footgauge.capture.content import DepthImage
 from footgauge.capture.depth import AIM_RANGE_MM, image_scans
 from footgauge.capture.formats.detect import read_content
-from footgauge.capture.options import Capture
+from footgauge.capture.options import Capture, RigidMatrix
 from footgauge.capture.units import mm_per_step
 from footgauge.errors import FootgaugeError
 from footgauge.sizing.validation import parse_input
 from footgauge_training.manifest import name_skipped
 
 RIG_FILE, CALIBRATION, WALKS, OBJECT = "rig.json", "calibration", "walks", "object"
-ROTATION_TOLERANCE = 0.02  # A coarse pose may be typed with two decimals.
 _TIMESTAMP = re.compile(r"\d+(\.\d+)?")
 
-Row = tuple[float, float, float, float]
 Corner = tuple[float, float, float]
 
 
@@ -31,7 +29,7 @@ class _Strict(BaseModel):
 
 class RigCamera(_Strict):
     capture: Capture
-    to_rig_mm: tuple[Row, Row, Row, Row]  # From x right, y down, z forward.
+    to_rig_mm: RigidMatrix  # From x right, y down, z forward.
 
     @property
     def pose(self) -> np.ndarray:
@@ -47,10 +45,6 @@ class RigCamera(_Strict):
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
-        pose = self.pose
-        is_rotation = np.linalg.det(pose) > 0 and np.abs(pose - self.to_rig_mm).max() < ROTATION_TOLERANCE
-        if not is_rotation or self.to_rig_mm[3] != (0, 0, 0, 1):
-            raise ValueError("to_rig_mm must be a rotation and a shift, by rows, ending in [0, 0, 0, 1]")
         if not (self.capture.unit and self.capture.intrinsics) or self.capture.disparity:
             raise ValueError("capture must give the `unit` and the `intrinsics` of a depth image")
         return self
