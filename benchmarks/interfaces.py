@@ -41,10 +41,10 @@ def command(*arguments: object) -> Callable[[], object]:
     return lambda: subprocess.run([FOOTGAUGE, *map(str, arguments)], check=True, capture_output=True)
 
 
-def request(service: Service, name: str = "tof.png", **fields: str) -> Callable[[], object]:
+def request(service: Service, name: str = "tof.png", count: int = 1, **fields: str) -> Callable[[], object]:
     http, scan = connect(service.url), (SCANS / name).read_bytes()
     data = {"capture": (SCANS / name).with_suffix(".json").read_text(), **fields}
-    return lambda: http.post("/v1/measurements", files={"scan": scan}, data=data).raise_for_status()
+    return lambda: http.post("/v1/measurements", files=[("scan", scan)] * count, data=data).raise_for_status()
 
 
 def scans_per_second(service: Service, count: int, clients: int = 4) -> float:
@@ -67,6 +67,8 @@ def time_service(requests: int) -> None:
             print(f"request, {name}: {median_ms(request(service, name), 30):.1f} ms")
         for kind in ("drawing", "glb", "stl", "ply", "cloud", "preview"):
             print(f"request with {kind}: {median_ms(request(service, include=kind), 15):.1f} ms")
+        for count in (2, 5):
+            print(f"request with {count} scans: {median_ms(request(service, count=count), 15):.1f} ms")
         rows = [{"label": f"S{i}", "length": 120 + 0.2 * i} for i in range(CHART_ROWS)]
         http, feet = connect(service.url), {"feet": [{"length_mm": 270}]}
         for label, body in (("sizes", feet), (f"sizes, {CHART_ROWS} rows", feet | {"chart": {"rows": rows}})):

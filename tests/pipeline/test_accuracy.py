@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from footgauge.errors import FootgaugeError
 from footgauge_training.evaluation.tables import answered
 from footgauge_training.evaluation.trials import Protocol, run_trials
+from footgauge_training.population.generate import Population
 from simulated import GUIDED, answer, artist, shoot, truths, values
 
 TOLERANCE_MM = np.array([4, 6, 2.5, 12])  # Of a single capture: length, width, instep and girth.
@@ -102,9 +103,11 @@ def test_the_reply_says_what_was_seen_and_from_where(azimuth, seen, hidden, mode
     assert (summary.view.azimuth_deg, summary.view.elevation_deg) == pytest.approx((azimuth, 35), abs=4)
 
 
-@pytest.mark.parametrize("elevation", [35, 50])
+@pytest.mark.parametrize("elevation", [40, 55])
 def test_a_lone_foot_seen_from_above_keeps_the_height_under_its_lowest_reading(elevation, model):
-    shots = [shoot(seed=seed, sensor="isolated", angles_deg=(side, elevation)) for seed in (0, 1) for side in (-85, 85)]
+    """On generated feet: MakeHuman's sole is rounder at its edge than any standing scan's."""
+    feet = [Population().draw(np.random.default_rng(seed), 260) for seed in range(6)]
+    shots = [shoot(foot=foot, sensor="isolated", angles_deg=(side, elevation)) for foot in feet for side in (-85, 85)]
     errors = [answer(shot.scan, model).measurements.instep_height.mm - tape.instep_height for tape, shot in shots]
     assert abs(np.mean(errors)) < 1.2
 

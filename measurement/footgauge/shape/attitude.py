@@ -3,6 +3,7 @@
 import numpy as np
 
 from footgauge.errors import FootgaugeError
+from footgauge.geometry import principal_axes
 from footgauge.scene.footprints import TOP_MM
 from footgauge.scene.isolated import MIRROR
 from footgauge.scene.segmented import stood_up
@@ -12,6 +13,7 @@ from footgauge.shape.model import Model
 
 DIRECTION_COUNT = 36  # Leaves no direction more than the 28 degrees from a trial that the network can right.
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
+SURE_DOUBT = 1.7  # No attitude that was over 25 degrees out scored under 1.85 on 240 simulated scans.
 FINALISTS = 3
 RIGHTINGS = 3
 MIN_POINTS = 60
@@ -25,7 +27,14 @@ def find_up(model: Model, readings_mm: np.ndarray) -> np.ndarray:
     heights = np.linspace(-1, 1, 2 * DIRECTION_COUNT + 1)[1::2]
     turns = GOLDEN_ANGLE * np.arange(DIRECTION_COUNT)
     directions = np.column_stack([np.sqrt(1 - heights**2) * f(turns) for f in (np.cos, np.sin)] + [heights])
-    trials = sorted((_righted(model, points, up) for up in directions), key=lambda trial: trial[0])[:FINALISTS]
+    trials = []
+    # What is seen of a foot is mostly longer than it is tall, and taller than it is deep.
+    for up in directions[np.argsort(-np.abs(directions @ principal_axes(points.T)[1][1]))]:
+        trials.append(_righted(model, points, up))
+        if trials[-1][0] < SURE_DOUBT:
+            trials = trials[-1:]
+            break
+    trials = sorted(trials, key=lambda trial: trial[0])[:FINALISTS]
     for _ in range(RIGHTINGS):
         trials = [_righted(model, points, up) for _, up in trials]
     return min(trials, key=lambda trial: trial[0])[1]
