@@ -18,15 +18,18 @@ UNCALIBRATED_FACTOR, UNCALIBRATED_SHARE = 2.5, 0.008
 
 
 def doubts(posterior_mm: np.ndarray, found: Reconstruction, completion: Completion, evidence: Evidence) -> np.ndarray:
-    """(6, n): for each measurement, what its error's log spread is linear in. Column 1 is the log posterior spread."""
+    """(6, n): for each measurement, what its error's log spread is linear in.
+
+    Column 1 is the log posterior spread, and the next four grow with the misfit.
+    """
     sight = found.foot.sight
     common = [
         np.log(evidence.residual_mm + 0.3),
         np.log(evidence.strangeness + 1) - 2,
         completion.scores.get("log_error", 1) - 1,
+        np.sqrt(max(evidence.stray_share, 0)),
         np.sqrt(evidence.heel.unseen),
         np.sqrt(evidence.toes.unseen),
-        np.sqrt(max(evidence.stray_share, 0)),
         sight.blur_mm / 2 if sight else 0,
         found.foot.floor_sd_mm is None,
         50 * found.foot.hidden_height / evidence.views,

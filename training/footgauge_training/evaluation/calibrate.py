@@ -13,6 +13,7 @@ COVERAGE = 0.93  # A little over the promise, since a few people's feet stand in
 DEGREES_OF_FREEDOM = 5.0  # Errors have heavier tails than a normal's.
 SHRINKAGE = 4.0  # Toward "proportional to the posterior spread", in captures' worth of evidence.
 MIN_CAPTURES = 30
+MISFIT_COLUMNS = range(2, 6)  # A worse fit may never narrow an interval, whatever a few feet happen to show.
 
 
 def fit_calibration(given: list[Trial]) -> dict[str, list[float]]:
@@ -35,6 +36,7 @@ def _weights(name: str, features: np.ndarray, errors_mm: np.ndarray) -> list[flo
         surprise = np.log1p((errors_mm / np.exp(log_spread)) ** 2 / DEGREES_OF_FREEDOM) * (DEGREES_OF_FREEDOM + 1) / 2
         return float((log_spread + surprise).sum() + SHRINKAGE * ((weights - default)[1:] ** 2).sum())
 
-    weights = minimize(cost, default).x
+    bounds = [(0 if column in MISFIT_COLUMNS else None, None) for column in range(len(default))]
+    weights = minimize(cost, default, bounds=bounds).x
     weights[0] += np.log(np.quantile(np.abs(errors_mm) / np.exp(features @ weights), COVERAGE) / Z_90)
     return weights.round(4).tolist()
