@@ -13,7 +13,7 @@ run: $(VENV)/.service
 	$(BIN)/footgauge serve --port $(PORT)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
