@@ -59,6 +59,14 @@ def test_a_bare_floor_has_no_foot(model):
     assert refusal(replace(shot.scan, points_mm=shot.scan.points_mm[:, heights < 3]), model).code == "no_foot"
 
 
+@pytest.mark.parametrize("up", [None, np.array([0, 0, 1.0])])
+@pytest.mark.parametrize("thickness_mm", [0, 1, 5])
+def test_a_flat_patch_sent_as_a_lone_foot_is_none(thickness_mm, up, model):
+    points = np.random.default_rng(0).uniform(0, [250, 90, thickness_mm], (3000, 3)) - [0, 0, 500]
+    scan = Scan(np.ascontiguousarray(points.T, "f4"), np.zeros(3), True, up=up, segmented=True)
+    assert refusal(scan, model).code == "no_foot"
+
+
 def test_a_foot_said_to_come_with_its_floor_needs_one(model):
     assert refusal(replace(shoot(sensor="isolated")[1].scan, segmented=False), model).code == "no_floor"
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from footgauge.capture.scan import Scan
 from footgauge.geometry import UP, frame_with_z, moved
-from footgauge.scene.footprints import TOP_MM
+from footgauge.scene.footprints import MIN_HEIGHT_MM, TOP_MM
 from footgauge.scene.isolated import MIN_READINGS, IsolatedFoot
 from footgauge.scene.picture import Viewpoint
 from footgauge.scene.planes import SAMPLE_COUNT, thinned
@@ -41,7 +41,7 @@ def lone_foot(scan: Scan, readings_mm: np.ndarray, up: np.ndarray) -> IsolatedFo
     """Stand `lone_readings` on an unseen floor."""
     placed, rotation, shift = stood_up(readings_mm, up)
     on_foot = placed[2] < TOP_MM
-    if on_foot.sum() < MIN_READINGS:
+    if on_foot.sum() < MIN_READINGS or placed[2].max() < MIN_HEIGHT_MM:
         return None
     eye, centre, sight = rotation @ scan.eye_mm + shift, placed[:, on_foot].mean(1), None
     if MIN_RANGE_MM < np.linalg.norm(eye - centre) < MAX_RANGE_MM:
