@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -74,7 +76,8 @@ def test_any_name_is_read_back_and_none_is_a_formula(folder, tmp_path_factory, p
     path = tmp_path_factory.mktemp("elsewhere") / "pairs.csv"
     write_manifest(path, [Pair(folder / "clouds/a.ply", folder / "clouds/whole.ply", person)])
     assert read_manifest(path)[0].person == person
-    assert not path.read_text().split("whole.ply,")[1].lstrip('"').startswith(("=", "+", "-", "@"))
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        assert not next(csv.DictReader(file))["person"].startswith(("=", "+", "-", "@"))
 
 
 def test_an_edited_manifest_is_not_lost(folder, tmp_path, capsys):

@@ -23,6 +23,7 @@ from footgauge.capture.content import as_text
 from footgauge.capture.options import parse_capture
 from footgauge.capture.read import read_scans
 from footgauge.errors import FootgaugeError
+from footgauge.outputs.cells import FORMULA_STARTS, as_cell
 from footgauge.sizing.chart_csv import SEPARATORS
 from footgauge_export.files import write_whole
 
@@ -34,7 +35,6 @@ MIN_POINTS = 32
 MAX_OFF_FLOOR_MM = 30.0  # Leaves room for noise, and for a scan that lacks the sole.
 MAX_APART_MM = 15.0  # The median distance from a partial cloud to its complete one.
 _SPLIT_SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -115,14 +115,9 @@ def write_cloud(path: Path, points_mm: np.ndarray) -> None:
     trimesh.PointCloud(points_mm).export(path)
 
 
-def as_cell(value: object) -> object:
-    """Text must not become a formula in a spreadsheet."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
-
-
 def _from_cell(cell: str) -> str:
     cell = cell.strip()
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def _split(path: Path) -> tuple[list[list[str]], int]:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable
 
 from footgauge.capture import units
+from footgauge.outputs.cells import as_cell
 from footgauge.report import Measurements
 from footgauge.sizing.answer import Size
 from footgauge_service.commands.size import describe_size
@@ -23,7 +24,6 @@ CSV_COLUMNS = (
     "action",
     "detail",
 )
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_json(name: str | None, outcome: MeasurementReply | Problem) -> str:
@@ -52,9 +52,7 @@ def csv_line(cells: Iterable[object]) -> str:
     """A file's name or a chart's label must not become a formula in a spreadsheet."""
     texts = (printable("" if cell is None else str(cell)) for cell in cells)
     line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(
-        f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text for text in texts
-    )
+    csv.writer(line, lineterminator="").writerow(map(as_cell, texts))
     return line.getvalue()
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from footgauge.outputs.cells import as_cell
 from footgauge.sizing import recommend
 from footgauge.tape.measure import Tape
 from footgauge_training.evaluation.suites import HAZARDS
@@ -137,5 +138,6 @@ def write_csv(path: Path, trials: list[Trial]) -> None:
         writer.writerow(["suite", "person", "refusal", "azimuth_deg", "elevation_deg", *columns, "chamfer_mm"])
         for t in trials:
             figures = np.r_[t.azimuth_deg, t.elevation_deg, t.truth_mm, t.errors_mm, t.margins_mm, t.chamfer_mm]
-            person = t.person if t.person[:1].isalnum() else f"'{t.person}"  # Or a spreadsheet would run "=...".
-            writer.writerow([t.suite, person, t.refusal, *("" if np.isnan(x) else f"{x:.2f}" for x in figures)])
+            writer.writerow(
+                [t.suite, as_cell(t.person), t.refusal, *("" if np.isnan(x) else f"{x:.2f}" for x in figures)]
+            )

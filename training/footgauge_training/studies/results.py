@@ -13,8 +13,8 @@ import numpy as np
 
 import footgauge
 import footgauge_training
+from footgauge.outputs.cells import as_cell
 from footgauge_export.files import write_whole
-from footgauge_training.manifest import as_cell
 from footgauge_training.run import digest
 
 Row = dict[str, Any]
