@@ -1,9 +1,11 @@
 """Small vector helpers shared by every stage."""
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 UP = np.array([0, 0, 1.0])  # In the floor's frame.
 _CACHED_FLOATS = 100_000
+_MAX_PAIRS = 10_000_000  # A ragged outline can have far more, and comparing them all is quadratic.
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -45,6 +47,8 @@ def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def nearest(points: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """For each of (n, d) points, the index of its nearest target. For a few thousand, this beats building a tree."""
+    if len(points) * len(targets) > _MAX_PAIRS:
+        return cKDTree(targets).query(points)[1]
     middle = targets[0]  # Single precision needs the origin close by.
     targets, points = (np.asarray(each - middle, np.float32) for each in (targets, points))
     rows = np.column_stack([points, np.ones(len(points), np.float32)])

@@ -1,9 +1,9 @@
 """The network's view of a partial foot."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from footgauge.capture.scan import Side
 from footgauge.scene.isolated import MIRROR
@@ -22,8 +22,7 @@ class Completion:
     def chances(self) -> dict[Subject, float]:
         """How likely each kind of subject is. A network that does not say is taken to see a standing foot."""
         logits = [self.scores.get(subject, 0 if subject == "standing" else -np.inf) for subject in SUBJECTS]
-        odds = [math.exp(logit - max(logits)) for logit in logits]
-        return {subject: each / sum(odds) for subject, each in zip(SUBJECTS, odds, strict=True)}
+        return dict(zip(SUBJECTS, softmax(logits).tolist(), strict=True))
 
     def as_right_foot(self, side: Side) -> np.ndarray:
         return self.points_mm * MIRROR if side == "left" else self.points_mm

@@ -7,6 +7,7 @@ from scipy import stats
 
 from footgauge.tape.measure import Tape
 from footgauge_training.evaluation.cohort import Cohort, run_cohort
+from footgauge_training.evaluation.tables import markdown_table
 from footgauge_training.evaluation.trials import Protocol
 from footgauge_training.studies.results import Row, counted, mean_of, shown
 
@@ -32,7 +33,8 @@ def comparison(shipped: list[Row], new: list[Row]) -> str:
     counts = f"Of {counted(len(new), 'capture')}, the shipped model refused {refused[0]} and the new one {refused[1]}."
     if not (pairs := [pair for pair in zip(shipped, new, strict=True) if not any(row["refusal"] for row in pair)]):
         return counts
-    rows = [["Measurement", "Error, shipped", "Error, new", "Change", "Covered, shipped", "Covered, new"], ["---"] * 6]
+    headings = ["Measurement", "Error, shipped", "Error, new", "Change", "Covered, shipped", "Covered, new"]
+    rows = []
     for name in MEASUREMENTS:
         error, margin, both = f"{name}_error_mm", f"{name}_margin_mm", list(zip(*pairs, strict=True))
         covered = (f"{np.mean([abs(row[error]) <= row[margin] for row in each]):.0%}" for each in both)
@@ -41,7 +43,7 @@ def comparison(shipped: list[Row], new: list[Row]) -> str:
         f"Mean absolute errors in mm, and how often the 90% interval held the truth, on the {len(pairs)} that both "
         f"answered. The change is a mean over people, with its {CONFIDENCE:.0%} confidence interval."
     )
-    return "\n".join([f"{counts} {legend}", "", *(f"| {' | '.join(row)} |" for row in rows)])
+    return f"{counts} {legend}\n\n{markdown_table(headings, rows)}"
 
 
 def _change(pairs: list[tuple[Row, Row]], column: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from footgauge_training.evaluation.tables import markdown_table as table
+from footgauge_training.evaluation.tables import markdown_table
 from footgauge_training.manifest import Pair, name_skipped, write_manifest
 from footgauge_training.rig.extrinsics import apart_mm, refine_rig
 from footgauge_training.rig.recording import CALIBRATION, Rig, entries, find_walks, read_rig
@@ -41,7 +41,7 @@ class Prepared:
         walks = counted(len(self.walks), "walk")
         return [
             f"{walks} gave {len(self.pairs)} pairs, from {written} of {found} frames of stance.",
-            table(["Camera", "Moved by ICP, mm", "RMS from the object, mm"], cameras),
+            markdown_table(["Camera", "Moved by ICP, mm", "RMS from the object, mm"], cameras),
         ]
 
 

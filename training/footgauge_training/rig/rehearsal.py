@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from footgauge_training.evaluation.tables import markdown_table as table
+from footgauge_training.evaluation.tables import markdown_table
 from footgauge_training.rig.extrinsics import apart_mm
 from footgauge_training.rig.gait import Step
 from footgauge_training.rig.prepare import Prepared, prepare_recording
@@ -36,4 +36,4 @@ def against_truth(prepared: Prepared, steps: dict[str, Step]) -> str:
     for label, event in (("Heel strike, ms", "heel_strike_ms"), ("Toe-off, ms", "toe_off_ms")):
         errors[label] = [abs(walk[event] - getattr(steps[walk["person"]], event)) for walk in prepared.walks]
     rows = ([label, shown(float(np.mean(each)), ".1f"), shown(max(each), ".1f")] for label, each in errors.items())
-    return table(["Error against the simulation", "Mean", "Worst"], rows)
+    return markdown_table(["Error against the simulation", "Mean", "Worst"], rows)

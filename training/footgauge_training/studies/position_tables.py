@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import stats
 
-from footgauge_training.evaluation.tables import markdown_table as table
+from footgauge_training.evaluation.tables import markdown_table
 from footgauge_training.studies.position_trials import AZIMUTHS_DEG, ELEVATIONS_DEG, ROOM
 from footgauge_training.studies.positions import DATA_SETS, GRID_MM, ROTATIONS_DEG, SIDES
 from footgauge_training.studies.results import Row, mean_of, shown, where
@@ -69,12 +69,14 @@ def summary(rows: list[Row]) -> list[str]:
     middling = [row for row in room if 30 <= row["elevation_deg"] <= 60]
     return [
         "## Beside the paper",
-        table(["Data set", "Views", *METRICS.values()], beside),
+        markdown_table(["Data set", "Views", *METRICS.values()], beside),
         "## Differences",
         "Negative favours the first. ± is a 95% interval over people, and bold ones exclude zero.",
-        table(["Views", *METRICS.values()], ([title, *_differences(rows, *how)] for title, how in COMPARISONS.items())),
+        markdown_table(
+            ["Views", *METRICS.values()], ([title, *_differences(rows, *how)] for title, how in COMPARISONS.items())
+        ),
         "## Rooms, within the capture guide and outside it",
-        table(["Camera", "Views", *FITTED.values()], _zones(room)),
+        markdown_table(["Camera", "Views", *FITTED.values()], _zones(room)),
         "## Rotation, with positive angles toward the forefoot",
         _by(where(rows, data_set="rotation"), "rotation_deg", ROTATIONS_DEG, "°"),
         "## The grid, by the paper's position numbers",
@@ -104,7 +106,7 @@ def _by(rows: list[Row], column: str, values: Iterable[int], unit: str) -> str:
         for side in SIDES
         for value in values
     )
-    return table(["Camera", "Views", *FITTED.values()], lines)
+    return markdown_table(["Camera", "Views", *FITTED.values()], lines)
 
 
 def _differences(rows: list[Row], data_set: str, column: str, first: Choice, second: Choice) -> list[str]:

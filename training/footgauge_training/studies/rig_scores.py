@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from open3d import geometry, utility
 
 from footgauge.shape.model import read_model
-from footgauge_training.evaluation.tables import markdown_table as table
+from footgauge_training.evaluation.tables import markdown_table
 from footgauge_training.manifest import Pair, name_skipped
 from footgauge_training.run import in_parallel
 from footgauge_training.studies.metrics import SAMPLED_POINTS, Gaps, network_cloud
@@ -59,7 +59,7 @@ def run_benchmark(benchmark: Benchmark, pairs: list[Pair], out: Path, workers: i
         f"Model: {model.summary.name} ({model.summary.sha256[:8]}), with {model.completer.contract.output_points} "
         f"output points. Clouds are cut at {benchmark.top_mm:g} mm; the mean diagonal is "
         f"{mean_of(rows, 'diagonal_mm'):.0f} mm.",
-        table(["Cloud", "Views", "Pairs", *benchmark.columns.values()], lines),
+        markdown_table(["Cloud", "Views", "Pairs", *benchmark.columns.values()], lines),
     ]
 
 
